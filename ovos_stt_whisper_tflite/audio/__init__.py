@@ -1,0 +1,1 @@
+"""Audio on its way in: PCM, files, the microphone and voice activity."""

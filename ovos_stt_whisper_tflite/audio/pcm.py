@@ -1,0 +1,118 @@
+"""Raw samples of any rate, width and channel count into the package's own format."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import SAMPLE_RATE, Floats
+from ..errors import AudioError
+
+RATES = range(1_000, 768_001)
+BLOCK_FRAMES = 1 << 16
+
+
+@dataclass(frozen=True)
+class PcmFormat:
+    """Little-endian signed integers; 8-bit samples are unsigned, as in WAV."""
+
+    rate: int = SAMPLE_RATE
+    width: int = 2  # bytes
+    channels: int = 1
+
+    def __post_init__(self) -> None:
+        if self.width not in (1, 2, 3, 4) or self.channels < 1:
+            raise AudioError(f"cannot read {self}; samples must be 1 to 4 bytes wide")
+        _check_rate(self.rate)
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.width * self.channels
+
+    @property
+    def bytes_per_second(self) -> int:
+        return self.rate * self.frame_bytes
+
+
+def _check_rate(rate: int) -> None:
+    if rate not in RATES:
+        raise AudioError(f"cannot use a sample rate of {rate!r}; give it in Hz, such as 16000")
+
+
+class Converter:
+    """Mixes consecutive blocks of floats down to mono, and resamples them."""
+
+    def __init__(self, rate: int) -> None:
+        _check_rate(rate)
+        self._resampler = None
+        if rate != SAMPLE_RATE:
+            import soxr
+
+            self._resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+
+    def convert(self, block: Floats, *, last: bool = False) -> Floats:
+        """(frames, channels) -> (samples,)"""
+        if not np.isfinite(block).all():
+            raise AudioError("the audio holds NaN or infinite samples; export it again")
+        mono: Floats = block[:, 0] if block.shape[1] == 1 else block.mean(axis=1)
+        if self._resampler:
+            mono = self._resampler.resample_chunk(np.ascontiguousarray(mono), last)
+        return mono
+
+
+def converted(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
+    converter = Converter(rate)
+    for block in blocks:
+        yield converter.convert(block)
+    yield converter.convert(np.zeros((0, 1), np.float32), last=True)
+
+
+class PcmDecoder:
+    """Decodes a stream of bytes that may be cut anywhere, even inside a sample."""
+
+    def __init__(self, pcm_format: PcmFormat) -> None:
+        self._format = pcm_format
+        self._converter = Converter(pcm_format.rate)
+        self._rest = b""
+
+    def decode(self, chunk: bytes, *, last: bool = False) -> Floats:
+        data, width = self._rest + chunk, self._format.width
+        whole = len(data) - len(data) % self._format.frame_bytes
+        self._rest = data[whole:]
+        if width == 3:  # numpy has no such type, so give each sample a fourth, lowest byte
+            triples = np.frombuffer(data, np.uint8, whole).reshape(-1, 3)
+            integers = np.pad(triples, ((0, 0), (1, 0))).view("<i4")
+        else:
+            integers = np.frombuffer(data, "u1" if width == 1 else f"<i{width}", whole // width)
+        block = _to_floats(integers).reshape(-1, self._format.channels)
+        return self._converter.convert(block, last=last)
+
+
+def pcm_blocks(data: bytes, pcm_format: PcmFormat) -> Iterator[Floats]:
+    decoder, step = PcmDecoder(pcm_format), BLOCK_FRAMES * pcm_format.frame_bytes
+    for start in range(0, len(data), step):
+        yield decoder.decode(data[start : start + step], last=start + step >= len(data))
+
+
+def array_blocks(samples: NDArray[Any], rate: int) -> Iterator[Floats]:
+    """`samples` is (frames,) or (frames, channels): floats, or integers that use their range."""
+    frames = samples[:, None] if samples.ndim == 1 else samples
+    usable_type = frames.dtype.kind == "f" or frames.dtype in (np.uint8, np.int16, np.int32)
+    if frames.ndim != 2 or not 0 < frames.shape[1] <= 64 or not usable_type:
+        raise AudioError(
+            f"cannot use an array of {samples.dtype} shaped {samples.shape}; "
+            "pass floats, int16 or int32, shaped (frames,) or (frames, channels)"
+        )
+    starts = range(0, len(frames), BLOCK_FRAMES)
+    return converted((_to_floats(frames[start : start + BLOCK_FRAMES]) for start in starts), rate)
+
+
+def _to_floats(samples: NDArray[Any]) -> Floats:
+    floats = samples.astype(np.float32)
+    if samples.dtype.kind == "u":
+        floats -= 128
+    if samples.dtype.kind != "f":
+        floats /= 1 << (8 * samples.itemsize - 1)
+    return floats

@@ -1,0 +1,93 @@
+"""Voice activity: webrtcvad is the cheap gate, and Silero on LiteRT the judge behind it."""
+
+import threading
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import webrtcvad
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ..arrays import SAMPLE_RATE, Floats
+from ..runtime import LoadedGraph
+
+GRAPH_PATH = Path(__file__).with_name("silero_vad.tflite")
+
+FRAME_SAMPLES = 512  # 32 ms
+CONTEXT_SAMPLES = 64  # Silero sees this much of the previous frame, and mirrors as much after
+HOP_SAMPLES = 128
+INPUT_SHAPE = (1, (FRAME_SAMPLES + 2 * CONTEXT_SAMPLES) // HOP_SAMPLES, 1, HOP_SAMPLES)
+MEMORY_SHAPE = (2, 128)  # the LSTM's hidden state and cell
+INPUT_ORDER = np.pad(np.arange(CONTEXT_SAMPLES + FRAME_SAMPLES), (0, CONTEXT_SAMPLES), "reflect")
+
+GATE_SAMPLES = 480  # webrtcvad takes 30 ms at most
+GATE_MODE = 1
+GATE_HOLD_FRAMES = 10
+
+# Both detectors miss far-off speech, so they hear it raised to a usual level.
+TARGET_PEAK = 0.5
+MAX_GAIN = 40.0
+PEAK_DECAY = 0.99  # a frame: 2.7 dB a second
+
+# Silero's memory of a long stretch without speech makes it slow to notice the next words.
+FORGET_AFTER_FRAMES = 96
+FORGET_BELOW = 0.1
+
+_silero_lock = threading.Lock()
+
+
+def frames_in(seconds: float) -> int:
+    return round(seconds * SAMPLE_RATE / FRAME_SAMPLES)
+
+
+@cache
+def _shared_silero() -> LoadedGraph:
+    return LoadedGraph(GRAPH_PATH)
+
+
+class VoiceDetector:
+    """Rates the consecutive frames of one stream, the same however they are batched."""
+
+    def __init__(self) -> None:
+        self._gate = webrtcvad.Vad(GATE_MODE)
+        self._context: Floats = np.zeros(CONTEXT_SAMPLES, np.float32)
+        self._memory: Floats = np.zeros(MEMORY_SHAPE, np.float32)
+        self._peak = 0.0
+        self._hold = 0
+        self._frames_without_speech = 0
+
+    def rate(self, frames: Floats) -> list[float]:
+        """(n, FRAME_SAMPLES) -> each frame's chance of being speech."""
+        samples = np.concatenate([self._context, frames.ravel()])
+        self._context = samples[-CONTEXT_SAMPLES:].copy()
+        windows = sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES]
+        levelled = self._level(windows - windows.mean(axis=1, keepdims=True))
+        gate_pcm = (levelled[:, -GATE_SAMPLES:] * 32767).astype("<i2")
+        inputs = levelled.take(INPUT_ORDER, axis=1).reshape(-1, *INPUT_SHAPE)
+        with _silero_lock:
+            return list(map(self._rate, gate_pcm, inputs))
+
+    def _level(self, windows: Floats) -> Floats:
+        gains = []
+        for peak in np.abs(windows).max(axis=1).tolist():
+            self._peak = max(peak, self._peak * PEAK_DECAY, TARGET_PEAK / MAX_GAIN)
+            gains.append(TARGET_PEAK / self._peak)
+        return windows * np.array(gains, np.float32)[:, None]
+
+    def _rate(self, pcm: NDArray[np.int16], samples: Floats) -> float:
+        if self._gate.is_speech(pcm.tobytes(), SAMPLE_RATE):
+            self._hold = GATE_HOLD_FRAMES
+        speech = 0.0
+        if self._hold:
+            self._hold -= 1
+            silero = _shared_silero()
+            silero["samples"][:], silero["memory"][:] = samples, self._memory
+            silero.run()
+            speech, self._memory[:] = silero["speech"].item(), silero["next_memory"]
+        self._frames_without_speech += 1
+        if speech >= FORGET_BELOW:
+            self._frames_without_speech = 0
+        elif self._frames_without_speech % FORGET_AFTER_FRAMES == 0:
+            self._memory[:] = 0
+        return speech

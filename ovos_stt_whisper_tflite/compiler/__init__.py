@@ -1,0 +1,1 @@
+"""Turns a Whisper checkpoint into TFLite graphs. Imported only to build."""

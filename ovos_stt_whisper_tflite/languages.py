@@ -1,0 +1,93 @@
+"""Whisper's languages, and the many ways that people spell their tags."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from .errors import LanguageError
+
+AUTO = "auto"
+
+_NAMES = """
+af Afrikaans, am Amharic, ar Arabic, as Assamese, az Azerbaijani, ba Bashkir, be Belarusian,
+bg Bulgarian, bn Bengali, bo Tibetan, br Breton, bs Bosnian, ca Catalan, cs Czech, cy Welsh,
+da Danish, de German, el Greek, en English, es Spanish, et Estonian, eu Basque, fa Persian,
+fi Finnish, fo Faroese, fr French, gl Galician, gu Gujarati, ha Hausa, haw Hawaiian, he Hebrew,
+hi Hindi, hr Croatian, ht Haitian, hu Hungarian, hy Armenian, id Indonesian, is Icelandic,
+it Italian, ja Japanese, jw Javanese, ka Georgian, kk Kazakh, km Khmer, kn Kannada, ko Korean,
+la Latin, lb Luxembourgish, ln Lingala, lo Lao, lt Lithuanian, lv Latvian, mg Malagasy, mi Maori,
+mk Macedonian, ml Malayalam, mn Mongolian, mr Marathi, ms Malay, mt Maltese, my Burmese,
+ne Nepali, nl Dutch, nn Nynorsk, no Norwegian, oc Occitan, pa Punjabi, pl Polish, ps Pashto,
+pt Portuguese, ro Romanian, ru Russian, sa Sanskrit, sd Sindhi, si Sinhala, sk Slovak,
+sl Slovenian, sn Shona, so Somali, sq Albanian, sr Serbian, su Sundanese, sv Swedish, sw Swahili,
+ta Tamil, te Telugu, tg Tajik, th Thai, tk Turkmen, tl Tagalog, tr Turkish, tt Tatar,
+uk Ukrainian, ur Urdu, uz Uzbek, vi Vietnamese, yi Yiddish, yo Yoruba, yue Cantonese, zh Chinese
+"""
+NAMES: dict[str, str] = dict(re.findall(r"(\w+) (\w+)", _NAMES))
+_CODES_BY_NAME = {name.lower(): code for code, name in NAMES.items()}
+
+# Where the standard code is not Whisper's.
+WHISPER_CODES = {"nb": "no", "fil": "tl", "jv": "jw"}
+
+UNSPACED_CODES = frozenset({"zh", "yue", "ja", "th", "lo", "my", "km"})
+_CHINESE_OR_JAPANESE = re.compile(r"[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]+")
+
+
+@dataclass(frozen=True)
+class Language:
+    tag: str  # as the caller spelled it
+    code: str  # as Whisper does
+    script: str | None = None  # for Chinese: the OpenCC conversion that the tag calls for
+
+    def writes_as(self, other: "Language") -> bool:
+        return (self.code, self.script) == (other.code, other.script)
+
+
+def is_auto(tag: str) -> bool:
+    return tag.strip().lower() == AUTO
+
+
+@lru_cache(maxsize=256)
+def parse_language(tag: str) -> Language:
+    # POSIX locales add an encoding and a modifier: de_DE.UTF-8@euro
+    spelled = re.split(r"[.@]", tag.strip().lower().replace("_", "-"))[0]
+    spelled = _CODES_BY_NAME.get(spelled, spelled)
+    code = spelled.partition("-")[0]
+    if code not in NAMES:
+        code = _standard_code(spelled)
+    if code not in NAMES:
+        raise LanguageError(
+            f"Whisper does not know the language {tag!r}; "
+            "use the tag of one that it does, such as en-US, de or pt-BR"
+        )
+    return Language(tag, code, _chinese_script(spelled) if code == "zh" else None)
+
+
+def distinct(languages: Iterable[Language]) -> tuple[Language, ...]:
+    """The first of each of Whisper's languages: it cannot tell en-US from en-GB."""
+    by_code: dict[str, Language] = {}
+    for language in languages:
+        by_code.setdefault(language.code, language)
+    return tuple(by_code.values())
+
+
+def _standard_code(tag: str) -> str:
+    import langcodes  # slow to import, and most tags do not need it
+
+    try:
+        code = langcodes.Language.get(tag).prefer_macrolanguage().language or ""
+    except ValueError:
+        return ""
+    return WHISPER_CODES.get(code, code)
+
+
+def _chinese_script(tag: str) -> str:
+    subtags = set(tag.split("-"))
+    if "hans" in subtags or not subtags & {"hant", "tw", "hk", "mo"}:
+        return "t2s"
+    return "s2hk" if subtags & {"hk", "mo"} else "s2tw"
+
+
+def written_without_spaces(text: str) -> bool:
+    return bool(_CHINESE_OR_JAPANESE.fullmatch(text))

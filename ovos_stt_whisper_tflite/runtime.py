@@ -1,0 +1,76 @@
+"""One TFLite graph, with its tensors read and written in place."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from .arrays import Floats
+
+# tflite-runtime is LiteRT under its former name, and the only build for 32-bit Arm.
+RUNTIME = "ai_edge_litert" if find_spec("ai_edge_litert") else "tflite_runtime"
+
+
+@dataclass(frozen=True)
+class Delegate:
+    library: str
+    options: tuple[tuple[str, str], ...] = ()
+
+    def load(self) -> Any:
+        ctypes.CDLL(self.library)  # LiteRT prints a stray traceback if it is the one to fail
+        interpreter = import_module(f"{RUNTIME}.interpreter")
+        return interpreter.load_delegate(self.library, dict(self.options))
+
+
+@contextmanager
+def running_on(cores: frozenset[int]) -> Iterator[None]:
+    """Keeps this thread on `cores` for a while, and for good any that it starts meanwhile."""
+    if not cores or sys.platform != "linux":
+        yield
+        return
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, (cores & before) or before)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+class LoadedGraph:
+    """`graph[name]` is a view of a tensor; let go of every view before `resize` or `run`."""
+
+    def __init__(self, path: Path, threads: int = 1, delegates: Sequence[Any] = ()) -> None:
+        # Interpreter releases the GIL while it runs; CompiledModel would starve the microphone.
+        self._interpreter = import_module(f"{RUNTIME}.interpreter").Interpreter(
+            str(path), num_threads=threads, experimental_delegates=list(delegates)
+        )
+        self._interpreter.allocate_tensors()
+        inputs = self._interpreter.get_input_details()
+        self._indices = {tensor["name"]: tensor["index"] for tensor in inputs}
+        self._shapes = {tensor["name"]: tuple(tensor["shape"]) for tensor in inputs}
+        self._views = {
+            tensor["name"]: self._interpreter.tensor(tensor["index"])
+            for tensor in (*inputs, *self._interpreter.get_output_details())
+        }
+
+    def __getitem__(self, name: str) -> Floats:
+        view: Floats = self._views[name]()
+        return view
+
+    def resize(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
+        """Any change of shape loses the contents of every tensor."""
+        changed = {name: shape for name, shape in shapes.items() if shape != self._shapes[name]}
+        for name, shape in changed.items():
+            self._interpreter.resize_tensor_input(self._indices[name], shape)
+        if changed:
+            self._interpreter.allocate_tensors()
+            self._shapes.update(changed)
+
+    def run(self) -> None:
+        self._interpreter.invoke()

@@ -1,0 +1,187 @@
+"""Settings, parsed once into the record that plugin, command line and library share."""
+
+from __future__ import annotations
+
+import logging
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .errors import LanguageError, SettingsError, nearest_hint
+from .languages import NAMES, Language, distinct, is_auto, parse_language
+from .runtime import Delegate
+from .store.profile import profile_names
+
+LOG = logging.getLogger(__name__)
+
+PLUGIN_NAME = "ovos-stt-plugin-whisper-tflite"
+TASKS = ("transcribe", "translate")
+WINDOWS = ("compact", "full")
+MAX_THREADS = 64
+MAX_BEAM_SIZE = 8
+
+
+def default_model_dir() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / PLUGIN_NAME
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/configuration.md describes each key."""
+
+    model: Mapping[str, str] = field(default_factory=dict)  # by Whisper's code, or "default"
+    profile: str = "auto"
+    lang: str = "en"
+    secondary_langs: tuple[str, ...] = ()
+    threads: int | None = None
+    model_dir: Path = field(default_factory=default_model_dir)
+    vocabulary: tuple[str, ...] = ()
+    vocabulary_files: tuple[Path, ...] = ()
+    task: str = "transcribe"
+    window: str = "compact"
+    beam_size: int = 4
+    delegate: Delegate | None = None
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any]) -> Settings:
+        """A key that is None or blank keeps its default."""
+        values = {}
+        for key, value in options.items():
+            if key not in PARSERS:
+                raise SettingsError(unknown_key_message(key))
+            given = value.strip() if isinstance(value, str) else value
+            if given is not None and given != "":
+                try:
+                    values[key] = PARSERS[key](given)
+                except SettingsError as error:
+                    raise SettingsError(f"bad {key} setting {given!r:.60}: {error}") from None
+        return cls(**values)
+
+    @cached_property
+    def household(self) -> tuple[Language, ...]:
+        """The configured languages."""
+        tags = self.secondary_langs if is_auto(self.lang) else (self.lang, *self.secondary_langs)
+        return distinct(map(parse_language, tags))
+
+    @property
+    def only_english(self) -> bool:
+        return not is_auto(self.lang) and [language.code for language in self.household] == ["en"]
+
+    def candidates(self, lang: str | None = None) -> tuple[Language, ...]:
+        """The languages that audio given with this tag may be in."""
+        if not is_auto(tag := lang or self.lang):
+            return (parse_language(tag),)
+        if len(self.household) > 1:
+            return self.household
+        if self.model.get("default", "").endswith(".en"):
+            return (parse_language("en"),)
+        # Only the large-v3 models know Cantonese.
+        return distinct([*self.household, *(parse_language(c) for c in NAMES if c != "yue")])
+
+
+def unknown_key_message(key: str) -> str:
+    hint = "did you mean 'lang'?" if key == "language" else nearest_hint(str(key), PARSERS)
+    return f"unknown setting {key!r}; {hint}"
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise SettingsError("it must be text")
+    return str(value).strip()
+
+
+def _path(value: object) -> Path:
+    return Path(os.path.expanduser(os.path.expandvars(_text(value))))
+
+
+def _items(value: object) -> list[object]:
+    """A list, or one line of text with commas."""
+    items = re.split(r"[,\n]", value) if isinstance(value, str) else value
+    if not isinstance(items, list | tuple | set):
+        raise SettingsError("it must be a list")
+    return [item for item in items if str(item).strip()]
+
+
+def _one_of(choices: Callable[[], Sequence[str]]) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        word = _text(value).lower()
+        if word not in choices():
+            raise SettingsError(nearest_hint(word, choices()))
+        return word
+
+    return parse
+
+
+def _count(most: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        digits = re.fullmatch(r"([0-9]{1,9})(?:\.0*)?", str(value))
+        if not digits or not 1 <= int(digits[1]) <= most:
+            raise SettingsError(f"it must be a whole number from 1 to {most}")
+        return int(digits[1])
+
+    return parse
+
+
+def _threads(value: object) -> int | None:
+    return None if str(value).lower() in ("0", "auto") else _count(MAX_THREADS)(value)
+
+
+def _lang(value: object) -> str:
+    tag = _text(value)
+    return "auto" if is_auto(tag) else parse_language(tag).tag
+
+
+def _secondary_langs(value: object) -> tuple[str, ...]:
+    known = []
+    for tag in map(_text, _items(value)):
+        try:
+            known.append(parse_language(tag).tag)
+        except LanguageError:  # the assistant's other plugins may know it
+            LOG.warning("Whisper does not know the secondary language %r", tag)
+    return tuple(known)
+
+
+def _model(value: object) -> dict[str, str]:
+    names = value if isinstance(value, Mapping) else {"default": value}
+    return {
+        key if key == "default" else parse_language(_text(key)).code: _text(name)
+        for key, name in names.items()
+        if _text(name).lower() not in ("", "auto")
+    }
+
+
+def _vocabulary(value: object) -> tuple[str, ...]:
+    return tuple(str(term) if type(term) is int else _text(term) for term in _items(value))
+
+
+def _vocabulary_files(value: object) -> tuple[Path, ...]:
+    return tuple(map(_path, [value] if isinstance(value, str | os.PathLike) else _items(value)))
+
+
+def _delegate(value: object) -> Delegate | None:
+    given = value if isinstance(value, Mapping) else {"library": value}
+    options = given.get("options") or {}
+    if set(given) - {"library", "options"} or not isinstance(options, Mapping):
+        raise SettingsError('write it as {"library": "libname.so", "options": {"key": "value"}}')
+    pairs = ((str(k), str(v).lower() if isinstance(v, bool) else str(v)) for k, v in options.items())
+    return Delegate(str(_path(given.get("library"))), tuple(pairs)) if given else None
+
+
+PARSERS: dict[str, Callable[[object], Any]] = {
+    "model": _model,
+    "profile": _one_of(profile_names),
+    "lang": _lang,
+    "secondary_langs": _secondary_langs,
+    "threads": _threads,
+    "model_dir": _path,
+    "vocabulary": _vocabulary,
+    "vocabulary_files": _vocabulary_files,
+    "task": _one_of(lambda: TASKS),
+    "window": _one_of(lambda: WINDOWS),
+    "beam_size": _count(MAX_BEAM_SIZE),
+    "delegate": _delegate,
+}

@@ -1,0 +1,1 @@
+"""Which model a device needs, and getting it there."""

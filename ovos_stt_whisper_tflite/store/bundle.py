@@ -1,0 +1,69 @@
+"""An installed model: a folder that works on any machine. docs/models.md has the format."""
+
+import json
+import os
+import zlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from ..errors import ModelError
+from ..whisper.spec import ModelSpec
+
+FORMAT = 1
+MANIFEST = "bundle.json"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    name: str
+    revision: str  # a hub commit, or a local checkpoint's fingerprint
+    spec: ModelSpec
+    files: dict[str, list[int]]  # size and CRC-32
+
+    @property
+    def size(self) -> int:
+        return sum(size for size, _ in self.files.values())
+
+    def is_intact(self) -> bool:
+        """Reads every byte: SD cards rot, and a flipped weight gives wrong words, not an error."""
+        try:
+            return all(_measure(self.folder / name) == sums for name, sums in self.files.items())
+        except OSError:
+            return False
+
+
+def read_bundle(folder: Path) -> Bundle | None:
+    """None if the folder has no readable manifest."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise ModelError(f"{folder} was built by a newer release; upgrade this package")
+        if manifest.pop("crc32") != _manifest_crc(manifest):
+            return None
+        spec = ModelSpec.from_dict(manifest["spec"])
+        return Bundle(folder, manifest["name"], manifest["revision"], spec, manifest["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def seal(folder: Path, name: str, revision: str, spec: ModelSpec) -> None:
+    """Writes the manifest that makes a folder a bundle, and flushes it all to the disk."""
+    files = {path.name: _measure(path) for path in sorted(folder.iterdir())}
+    manifest = dict(format=FORMAT, name=name, revision=revision, spec=asdict(spec), files=files)
+    (folder / MANIFEST).write_text(json.dumps({**manifest, "crc32": _manifest_crc(manifest)}))
+    for path in folder.iterdir():
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
+
+
+def _manifest_crc(manifest: object) -> int:
+    return zlib.crc32(json.dumps(manifest, sort_keys=True).encode())
+
+
+def _measure(path: Path) -> list[int]:
+    crc = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 18):
+            crc = zlib.crc32(block, crc)
+        return [file.tell(), crc]

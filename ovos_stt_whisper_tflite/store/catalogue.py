@@ -1,0 +1,85 @@
+"""The data in `models/`, and what a `model` setting refers to."""
+
+import hashlib
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..errors import ModelError, nearest_hint
+
+DATA_FOLDER = Path(__file__).parent.parent / "models"
+UNMEASURED_PADDING_SLOTS = 128
+HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+@cache
+def read_data(name: str) -> dict[str, Any]:
+    return tomllib.loads((DATA_FOLDER / f"{name}.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str
+    size: int | None
+    sha256: str | None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A hub repository or a local folder."""
+
+    name: str  # what users call it
+    slug: str  # its bundle's folder in `model_dir`
+    repository: str | None = None
+    revision: str | None = None
+    files: tuple[RemoteFile, ...] = ()  # known in advance for the catalogue only
+    folder: Path | None = None
+
+    @property
+    def download_size(self) -> int:
+        return sum(file.size or 0 for file in self.files)
+
+
+@cache
+def catalogue() -> dict[str, Source]:
+    return {
+        name: Source(
+            name,
+            name,
+            entry["repository"],
+            entry["revision"],
+            tuple(RemoteFile(**file) for file in entry["files"]),
+        )
+        for name, entry in read_data("catalogue").items()
+    }
+
+
+def padding_slots(name: str) -> int:
+    return int(read_data("catalogue").get(name, {}).get("padding_slots", UNMEASURED_PADDING_SLOTS))
+
+
+def resolve(model: str) -> Source:
+    size = model.lower().removeprefix("openai/whisper-").removeprefix("whisper-")
+    if size in catalogue():
+        return catalogue()[size]
+    path = Path(model).expanduser()
+    if path.suffix == ".tflite":
+        raise ModelError(
+            f"{model} is a ready-made .tflite file, which lacks the graphs that this plugin runs; "
+            "name the checkpoint that it came from instead, such as base"
+        )
+    if path.is_file():
+        raise ModelError(f"the model {model} is a file; name the checkpoint's folder instead")
+    if path.is_dir() or model.startswith(("/", "~", "./", "../")):
+        folder = path.resolve()
+        digest = hashlib.sha256(bytes(folder)).hexdigest()[:8]
+        return Source(str(folder), f"local--{folder.name}--{digest}", folder=folder)
+    if HUB_ID.fullmatch(model):
+        return Source(model, model.replace("/", "--"), repository=model)
+    raise ModelError(
+        f"unknown model {model!r} (not a size, a hub id or a folder); "
+        + nearest_hint(model, catalogue())
+    )

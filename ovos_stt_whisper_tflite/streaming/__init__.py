@@ -1,0 +1,1 @@
+"""Turns a stream of samples into phrases of text, for the plugin, dictation and files."""

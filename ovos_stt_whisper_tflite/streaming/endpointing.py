@@ -1,0 +1,82 @@
+"""Decides where phrases start and end: a state machine over frames and their ratings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..audio.vad import frames_in
+
+OPEN_AT = 0.35  # the rating that starts speech
+STAY_AT = 0.2  # and the one that keeps it going
+PRE_ROLL = frames_in(0.5)
+HANGOVER = frames_in(0.26)
+LONGEST = frames_in(28)
+OVERLAP = frames_in(4)  # heard twice where speech never pauses, so that no word is cut
+
+# (length, pause): once a phrase is that long, such a pause ends it.
+PausePolicy = Sequence[tuple[int, int]]
+_LONG_PHRASES = ((frames_in(8), frames_in(0.4)), (frames_in(16), frames_in(0.16)))
+UTTERANCE: PausePolicy = ((0, frames_in(2)), *_LONG_PHRASES)
+DICTATION: PausePolicy = ((0, frames_in(0.48)), *_LONG_PHRASES)
+
+
+@dataclass(frozen=True)
+class Span:
+    """Frames `start` up to `stop` of the stream."""
+
+    start: int
+    stop: int
+    runs_on: bool = False  # cut in mid-speech: the next span repeats the last OVERLAP frames
+
+
+class Endpointer:
+    def __init__(self, policy: PausePolicy) -> None:
+        self._policy = policy
+        self._now = 0
+        self._start: int | None = None
+        self._speech_stop = 0
+        self._last_stop = 0
+
+    @property
+    def open_span(self) -> Span | None:
+        """The phrase in progress, as it would be if no more speech came."""
+        if self._start is None:
+            return None
+        return Span(self._start, min(self._now, self._speech_stop + HANGOVER))
+
+    @property
+    def paused(self) -> bool:
+        """Whether `open_span` has stopped growing."""
+        return self._now - self._speech_stop >= HANGOVER
+
+    @property
+    def earliest_needed(self) -> int:
+        """No span to come starts before this frame."""
+        if self._start is not None:
+            return self._start
+        return max(self._last_stop, self._now - PRE_ROLL)
+
+    def push(self, rating: float) -> Span | None:
+        """Take the next frame's rating; returns a phrase if that ends one."""
+        speaking = self._start is not None and not self.paused
+        if rating >= (STAY_AT if speaking else OPEN_AT):
+            self._start = self.earliest_needed
+            self._speech_stop = self._now + 1
+        self._now += 1
+        if self._start is None:
+            return None
+
+        length, pause = self._speech_stop - self._start, self._now - self._speech_stop
+        if any(length >= enough and pause >= needed for enough, needed in self._policy):
+            return self.close()
+        if self._now - self._start >= LONGEST:
+            span = Span(self._start, self._now, runs_on=True)
+            self._start = self._now - OVERLAP
+            return span
+        return None
+
+    def close(self) -> Span | None:
+        """End the phrase in progress, if there is one."""
+        span = self.open_span
+        if span:
+            self._start, self._last_stop = None, span.stop
+        return span

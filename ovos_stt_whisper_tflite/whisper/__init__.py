@@ -1,0 +1,1 @@
+"""Whisper itself: arrays in, text out."""

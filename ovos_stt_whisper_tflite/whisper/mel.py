@@ -1,0 +1,46 @@
+"""Whisper's log-mel spectrogram, computed over the audio alone rather than 30 s."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..arrays import SAMPLE_RATE, Floats, Integers
+from .spec import FRAME_SAMPLES
+
+FFT_SAMPLES = 400
+DYNAMIC_RANGE = 8.0  # decades kept below the loudest bin
+HANN = np.hanning(FFT_SAMPLES + 1)[:-1].astype(np.float32)
+
+
+def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
+    """(samples,) -> (frames, bins), as if the audio were followed by silence."""
+    half = FFT_SAMPLES // 2
+    padded = np.concatenate([audio, np.zeros(FFT_SAMPLES, np.float32)])
+    padded = np.concatenate([padded[half:0:-1], padded])
+    windows = sliding_window_view(padded, FFT_SAMPLES)[::FRAME_SAMPLES][:frames]
+    spectrum = np.fft.rfft(windows * HANN)
+    power = (np.square(spectrum.real) + np.square(spectrum.imag)).astype(np.float32, copy=False)
+
+    # A sparse sum: a matrix product would wake the BLAS threads, which compete with ours.
+    columns, heights, starts = _filters(bins)
+    energy = np.add.reduceat(power[:, columns] * heights, starts, axis=1)
+    decades = np.full((frames, bins), -10.0, np.float32)
+    decades[: len(energy)] = np.log10(np.maximum(energy, 1e-10))
+    scaled: Floats = (np.maximum(decades, decades.max() - DYNAMIC_RANGE) + 4) / 4
+    return scaled
+
+
+@cache
+def _filters(bins: int) -> tuple[Integers, Floats, Integers]:
+    """Slaney's triangles, end to end: each entry's FFT bin and height, and where each starts."""
+    # The scale is linear up to 1 kHz, which is 15 mel, and logarithmic above.
+    log_step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2 / 1000) / log_step, bins + 2)
+    corners = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * log_step))
+    low, peak, high = corners[:-2, None], corners[1:-1, None], corners[2:, None]
+    hertz = np.fft.rfftfreq(FFT_SAMPLES, 1 / SAMPLE_RATE)
+    triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak))
+    rows, columns = np.nonzero(triangles > 0)
+    heights = (triangles * 2 / (high - low))[rows, columns].astype(np.float32)
+    return columns, heights, np.searchsorted(rows, np.arange(bins))

@@ -1,0 +1,99 @@
+"""Runs the encoder once over some audio, then the decoder step by step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from .graphs import Graphs, Shape
+from .mel import log_mel
+from .spec import POSITION_FRAMES, ModelSpec
+from .tables import Tables
+from .window import audio_positions, choose_window
+
+HIDDEN = -1e30  # added to the score of what a token may not attend to
+
+Path = tuple[int, ...]  # the cache slots of a sequence of tokens, in order
+
+
+@dataclass(frozen=True)
+class Network:
+    spec: ModelSpec
+    tables: Tables
+    graphs: Graphs
+
+
+class Pass:
+    """Encoded audio, and a cache whose slots all hypotheses about it share.
+
+    A pass works in the graphs' own tensors, so it ends when the next one starts.
+    """
+
+    def __init__(self, network: Network, audio: Floats, shape: Shape) -> None:
+        self.network = network
+        self.shape = network.graphs.fit(shape)
+        self.audio_positions = audio_positions(len(audio))
+        spec, tables = network.spec, network.tables
+        self._cached = [f"{p}.{n}" for n in range(spec.decoder_layers) for p in ("keys", "values")]
+
+        window = choose_window(len(audio), self.shape.window, tables.importance)
+        self._encoder = network.graphs.encoder(self.shape)
+        # Frames past the audio are all alike, so any of them stands for any padding position.
+        frames = self.shape.window * POSITION_FRAMES
+        self._encoder["mel"][0, :, 0] = log_mel(audio, spec.mel_bins, frames)
+        self._encoder["positions"][:] = tables.audio_positions[window.positions]
+        self._encoder["log_weights"][:] = self._log_weights = window.log_weights
+        self._encoder.run()
+        self._prepare_decoder()
+
+    def _prepare_decoder(self) -> None:
+        self._decoder = self.network.graphs.decoder(self.shape)
+        self._decoder["log_weights"][:] = self._log_weights
+        for name in self._cached:
+            self._decoder[f"audio_{name}"][:] = self._encoder[f"audio_{name}"]
+            self._decoder[name][:] = 0  # a mask does not hide a stale NaN
+
+    def _grow_cache(self, slots: int) -> None:
+        kept = {name: self._decoder[name].copy() for name in self._cached}
+        self.shape = replace(self.shape, slots=slots)
+        self._prepare_decoder()
+        for name, values in kept.items():
+            self._decoder[name][:, : values.shape[1]] = values
+
+    def branch(self, paths: Sequence[Path]) -> list[Path]:
+        """Each path with a free slot added; slots outside all of `paths` count as free."""
+        taken = set().union(*paths)
+        if len(taken) + len(paths) > self.shape.slots:
+            self._grow_cache(self.shape.slots * 3 // 2)
+        free = (slot for slot in range(self.shape.slots) if slot not in taken)
+        return [(*path, next(free)) for path in paths]
+
+    def step(self, tokens: Sequence[int], paths: Sequence[Path]) -> None:
+        """Decode up to `shape.rows` tokens, each into the last slot of its path."""
+        decoder, tables, count = self._decoder, self.network.tables, len(tokens)
+        new_slots = [path[-1] for path in paths]
+        mask = np.full((self.shape.rows, self.shape.slots + self.shape.rows), HIDDEN, np.float32)
+        for row, path in enumerate(paths):
+            mask[row, path] = 0
+        # This step's keys are not in the cache yet: the graph appends them to it.
+        mask[:, self.shape.slots : self.shape.slots + count] = mask[:, new_slots]
+        mask[:, new_slots] = HIDDEN
+        mask[count:, -1] = 0
+        decoder["mask"][:] = mask
+        positions = tables.text_positions[[len(path) - 1 for path in paths]]
+        decoder["embeddings"][:count] = tables.embed(np.array(tokens)) + positions
+        decoder["embeddings"][count:] = 0
+        decoder.run()
+        for name in self._cached:
+            decoder[name][:, new_slots] = decoder[f"new_{name}"][:, :count]
+
+    def state(self, row: int) -> Floats:
+        return self._decoder["state"][row].copy()
+
+    def rough_logits(self, row: int) -> Floats:
+        return self._decoder["rough_logits"][row].copy()
+
+    def attention(self, row: int, heads: Sequence[Sequence[int]]) -> Floats:
+        """(heads, window): where each (layer, head) looked in the audio."""
+        return np.stack([self._decoder[f"audio_attention.{n}"][head, row] for n, head in heads])

@@ -1,0 +1,41 @@
+"""The parts of a model that are looked up rather than run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Int8s, Integers
+
+
+@dataclass(frozen=True)
+class Tables:
+    token_values: Int8s  # (vocabulary, width); also the exact output projection
+    token_scales: Floats  # (vocabulary,)
+    text_positions: Floats  # (max_tokens, width)
+    audio_positions: Floats  # (1500, width)
+    importance: Floats  # (1500,): the decoder's attention on each position of the padding
+    piece_bytes: NDArray[np.uint8]  # every text token's UTF-8, end to end
+    piece_offsets: NDArray[np.int32]
+
+    @classmethod
+    def load(cls, folder: Path) -> Tables:
+        return cls(*(np.load(folder / f"{table.name}.npy") for table in fields(cls)))
+
+    def embed(self, tokens: Integers) -> Floats:
+        rows: Floats = self.token_values[tokens] * self.token_scales[tokens, None]
+        return rows
+
+    def logits(self, state: Floats, tokens: Integers) -> Floats:
+        # einsum, unlike a matrix product, never wakes the BLAS threads.
+        rows = self.token_values[tokens].astype(np.float32)
+        scores: Floats = np.einsum("tw,w->t", rows, state) * self.token_scales[tokens]
+        return scores
+
+    def piece(self, token: int) -> bytes:
+        """A text token's bytes; none for the end token, which follows the last of them."""
+        offsets = self.piece_offsets[token : token + 2].tolist()
+        return self.piece_bytes[offsets[0] : offsets[-1]].tobytes()
