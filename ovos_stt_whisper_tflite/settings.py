@@ -19,6 +19,7 @@ from .store.profile import profile_names
 LOG = logging.getLogger(__name__)
 
 PLUGIN_NAME = "ovos-stt-plugin-whisper-tflite"
+DETECTOR_NAME = "ovos-lang-detector-whisper-tflite"
 TASKS = ("transcribe", "translate")
 WINDOWS = ("compact", "full")
 MAX_THREADS = 64

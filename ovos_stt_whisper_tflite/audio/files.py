@@ -12,8 +12,8 @@ import soundfile
 
 from ..arrays import Floats
 from ..errors import AudioError, LimitError, TruncatedAudioError
-from .pcm import BLOCK_FRAMES, converted
-from .wav import is_wav, read_header, wav_frames
+from .pcm import BLOCK_FRAMES, converted, is_wav
+from .wav import read_header, wav_frames
 
 MAX_PIPED_BYTES = 256_000_000  # formats other than WAV need seeking, so a pipe is held in memory
 # What libsndfile notes, and then passes over, when a file ends early.

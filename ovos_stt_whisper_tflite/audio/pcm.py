@@ -36,6 +36,10 @@ class PcmFormat:
         return self.rate * self.frame_bytes
 
 
+def is_wav(opening: bytes) -> bool:
+    return opening[:4] == b"RIFF" and opening[8:12] == b"WAVE"
+
+
 def _check_rate(rate: int) -> None:
     if rate not in RATES:
         raise AudioError(f"cannot use a sample rate of {rate!r}; give it in Hz, such as 16000")

@@ -42,7 +42,7 @@ def frames_in(seconds: float) -> int:
 
 
 @cache
-def _shared_silero() -> LoadedGraph:
+def shared_silero() -> LoadedGraph:
     return LoadedGraph(GRAPH_PATH)
 
 
@@ -81,7 +81,7 @@ class VoiceDetector:
         speech = 0.0
         if self._hold:
             self._hold -= 1
-            silero = _shared_silero()
+            silero = shared_silero()
             silero["samples"][:], silero["memory"][:] = samples, self._memory
             silero.run()
             speech, self._memory[:] = silero["speech"].item(), silero["next_memory"]

@@ -16,10 +16,6 @@ UNKNOWN_FROM = 0x7FFF0000  # a streaming writer puts 0, or about 2 or 4 GB, for 
 MAX_HEADER_BYTES = 1 << 25
 
 
-def is_wav(opening: bytes) -> bool:
-    return opening[:4] == b"RIFF" and opening[8:12] == b"WAVE"
-
-
 @dataclass(frozen=True)
 class WavHeader:
     raw: bytes  # all that came before the samples

@@ -57,7 +57,8 @@ class Installation:
         """Returns once installed. Waits `patience` seconds, and only while the install advances."""
         started = advanced_at = time.monotonic()
         failures, furthest = self._failures, -1
-        self._hurry.set()
+        if patience:
+            self._hurry.set()
         while not self.done.wait(min(POLL_SECONDS, patience)):
             progress, now = self.progress, time.monotonic()
             if on_progress:
@@ -71,6 +72,8 @@ class Installation:
                 raise ModelNotReadyError(f"the model is not ready ({progress}){cause}")
         if self._error:
             raise type(self._error)(str(self._error)) from self._error
+        if on_progress:
+            on_progress(Progress(self._source.name, self._total, self._total, False, done=True))
 
     def _keep_trying(self) -> None:
         name, pause = self._source.name, FIRST_PAUSE

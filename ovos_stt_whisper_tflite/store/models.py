@@ -63,6 +63,14 @@ class Models:
             self._sources[name] = resolve(name)
         return self._sources[name]
 
+    def configured_sources(self) -> list[Source]:
+        """Every model that the configured languages need."""
+        settings = self._settings
+        groups = [settings.candidates(), *zip(settings.household, strict=True)]
+        if len(settings.household) > 1:
+            groups.insert(0, settings.household)  # the model that tells them apart
+        return list(dict.fromkeys(map(self.source, groups)))
+
     def _by_profile(self, languages: Sequence[Language]) -> Source:
         multilingual, english = catalogue()[self.choice.size], catalogue()[f"{self.choice.size}.en"]
         with self._lock:

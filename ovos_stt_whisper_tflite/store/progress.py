@@ -19,8 +19,11 @@ class Progress:
     downloaded: int  # bytes
     total: int  # 0 while unknown
     building: bool
+    done: bool = False
 
     def __str__(self) -> str:
+        if self.done:
+            return f"installed {self.model}"
         if self.building:
             return f"building {self.model}"
         share = f" of {megabytes(self.total)}, {self.downloaded / self.total:.0%}" if self.total else ""

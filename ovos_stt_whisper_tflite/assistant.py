@@ -1,0 +1,68 @@
+"""Finds this plugin's settings in the assistant's configuration."""
+
+import logging
+import os
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from ovos_config import Configuration
+
+from .errors import LanguageError
+from .languages import is_auto, parse_language
+from .settings import PARSERS, PLUGIN_NAME, unknown_key_message
+
+LOG = logging.getLogger(__name__)
+
+# Hosts add these to a plugin's own block.
+HOST_KEYS = {"module", "fallback_module", "meta", "priority", "display_name", "offline", "active"}
+
+
+def read_options(block: Mapping[str, Any] | None = None, **overrides: Any) -> dict[str, Any]:
+    """Keywords for `Recognizer`. `block` is what a host passed; by default, our own in the config."""
+    config = dict(Configuration())
+    if block is None:
+        stt = config.get("stt") or {}
+        block = stt.get(PLUGIN_NAME) or {}
+        for key in set(get_close_matches(PLUGIN_NAME, stt, cutoff=0.9)) - {PLUGIN_NAME}:
+            LOG.warning("the config has stt.%s; did you mean %r?", key, PLUGIN_NAME)
+    for key in block.keys() - PARSERS.keys() - HOST_KEYS:
+        LOG.warning("%s", unknown_key_message(key))
+
+    options = {key: value for key, value in {**block, **overrides}.items() if key in PARSERS}
+    home = config.get("lang") or "en-US"
+    options["lang"] = options.get("lang") or home
+    secondary = config.get("secondary_langs") or []
+    if "secondary_langs" not in options and (secondary or is_auto(str(options["lang"]))):
+        tags = [home, *(secondary.split(",") if isinstance(secondary, str) else secondary)]
+        options["secondary_langs"] = [tag for tag in tags if not is_auto(str(tag))]
+    return options
+
+
+def is_fallback(block: Mapping[str, Any]) -> bool:
+    """Whether this instance is the `fallback_module`; only the primary is told of that key."""
+    stt = Configuration().get("stt") or {}
+    also_primary = stt.get("module") == PLUGIN_NAME and "fallback_module" in block
+    return stt.get("fallback_module") == PLUGIN_NAME and not also_primary
+
+
+def configured_module() -> str:
+    return str((Configuration().get("stt") or {}).get("module"))
+
+
+def listener_format() -> tuple[int, int]:
+    """The sample rate and width of the listener's chunks."""
+    listener = Configuration().get("listener") or {}
+    return int(listener.get("sample_rate") or 16_000), int(listener.get("sample_width") or 2)
+
+
+def system_language() -> str | None:
+    """The locale's language, on a machine that has no assistant config."""
+    if any((Configuration.distribution, Configuration.system, *Configuration.xdg_configs)):
+        return None
+    locales = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    tag = next(filter(None, locales), "C").partition(".")[0].partition("@")[0].replace("_", "-")
+    try:
+        return None if tag in ("C", "POSIX") else parse_language(tag).tag
+    except LanguageError as error:
+        raise LanguageError(f"{error} (it is the system's; choose one with --lang)") from None

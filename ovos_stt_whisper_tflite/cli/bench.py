@@ -1,0 +1,53 @@
+"""`whisper-tflite bench`"""
+
+import resource
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import SAMPLE_RATE
+from ..audio.files import file_blocks
+from ..recognizer import Recognizer
+from .doctor import describe_machine, print_table
+
+COMMAND = Path(__file__).with_name("command.flac")  # in English, by Piper's LJ Speech voice
+FEWEST_RUNS, MOST_RUNS, ENOUGH_SECONDS = 3, 30, 10.0
+
+
+def run(recognizer: Recognizer, arguments: Namespace) -> int:
+    audio = np.concatenate(list(file_blocks(arguments.file or COMMAND)))
+    languages, models = recognizer.settings.candidates(), recognizer.models
+    source = models.source(languages)
+    models.install(source)
+
+    started = time.perf_counter()
+    recognizer.open(languages)
+    loading, times = time.perf_counter() - started, []
+    lang = None if arguments.file else "en"
+    text = recognizer.transcribe(audio, lang=lang).text
+    while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS):
+        started = time.perf_counter()
+        recognizer.transcribe(audio, lang=lang)
+        times.append(time.perf_counter() - started)
+
+    median, p95 = np.percentile(times, [50, 95]) * 1000
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    settings = recognizer.settings
+    # This is pasted into public reports, so the user's own words stay out of it.
+    heard = f"{len(text.split())} words" if arguments.file else text
+    print("```")
+    print_table(
+        {
+            **describe_machine(models),
+            "Model": f"{source.name}, {settings.window} window, beam {settings.beam_size}",
+            "Audio": f"{len(audio) / SAMPLE_RATE:.1f} s: {heard}",
+            "Load": f"{loading:.2f} s",
+            "Time": f"median {median:.0f} ms, p95 {p95:.0f} ms, {len(times)} runs",
+            "Memory": f"{peak >> (20 if sys.platform == 'darwin' else 10)} MB at the peak",
+        }
+    )
+    print("```")
+    return 0

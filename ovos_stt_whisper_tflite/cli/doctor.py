@@ -1,0 +1,94 @@
+"""`whisper-tflite doctor`. It only looks: nothing is downloaded or changed."""
+
+import json
+import platform
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from importlib.metadata import version
+from typing import Any
+
+from .. import __version__, assistant
+from ..audio.microphone import describe_microphones
+from ..errors import WhisperTFLiteError
+from ..recognizer import Recognizer
+from ..runtime import RUNTIME
+from ..settings import DETECTOR_NAME, PLUGIN_NAME
+from ..store.catalogue import Source
+from ..store.models import Models
+from ..store.progress import megabytes
+from ..terms import read_terms
+from .main import SETTING_FLAGS
+from .terminal import native_chatter_hidden, printable
+
+
+def describe_machine(models: Models) -> dict[str, str]:
+    device, choice = models.device, models.choice
+    cores = f"{device.cores} {'big ' if device.pinned else ''}cores"
+    return {
+        "Device": f"{device.board}, {device.architecture}, {cores}, {device.memory_mb} MB",
+        "Profile": f"{choice.profile} ({choice.title}): {choice.reason}",
+        "Runtime": f"{PLUGIN_NAME} {__version__}, {RUNTIME} {version(RUNTIME)}, "
+        f"Python {platform.python_version()}, {models.threads} threads",
+    }
+
+
+def print_table(rows: dict[str, str]) -> None:
+    for label, text in rows.items():
+        print(f"{label + ':':<12}{printable(text)}")
+
+
+def run(recognizer: Recognizer, arguments: Namespace) -> int:
+    settings, models = recognizer.settings, recognizer.models
+    rows, faults = describe_machine(models), []
+    checks: dict[str, Callable[[], str]] = {
+        "Model": lambda: "; ".join(_state(models, s) for s in models.configured_sources()),
+        "Language": lambda: ", ".join(dict.fromkeys([settings.lang, *settings.secondary_langs])),
+        "Vocabulary": lambda: f"{len(read_terms(settings.vocabulary, settings.vocabulary_files))} terms",
+        "Microphone": _microphones,
+        "OVOS": _ovos,
+    }
+    for label, check in checks.items():
+        try:
+            rows[label] = check()
+        except WhisperTFLiteError as error:
+            rows[label] = str(error)
+            faults.append(label)
+    print_table(rows)
+
+    block = {key: value for key, value in vars(arguments).items() if key in SETTING_FLAGS}
+    config: dict[str, Any] = {"stt": {"module": PLUGIN_NAME, "fallback_module": "", PLUGIN_NAME: block}}
+    if len(settings.household) > 1:
+        config["stt"][PLUGIN_NAME].pop("lang", None)
+        config["lang"], *config["secondary_langs"] = (each.tag for each in settings.household)
+        # The listener reads the first place; its alpha releases read the second.
+        config["listener"] = {"audio_transformers": {DETECTOR_NAME: {}}}
+        config["audio_transformers"] = {DETECTOR_NAME: {}}
+    print("\nMerge this into ~/.config/mycroft/mycroft.conf, then restart the listener:\n")
+    print(json.dumps(config, indent=2, ensure_ascii=False))
+    return 1 if set(faults) - {"Microphone"} else 0  # only dictation needs PortAudio
+
+
+def _state(models: Models, source: Source) -> str:
+    if bundle := models.shelf.find(source):
+        return f"{source.name} is installed in {bundle.folder}"
+    state = "damaged" if (models.shelf.folder / source.slug).exists() else "not installed"
+    size = f" ({megabytes(source.download_size)})" if source.files else ""
+    return f"{source.name} is {state}, and will be fetched on first need{size}"
+
+
+def _microphones() -> str:
+    with native_chatter_hidden():
+        return "; ".join(describe_microphones()) or "none found"
+
+
+def _ovos() -> str:
+    with redirect_stdout(sys.stderr):
+        from ovos_plugin_manager.stt import load_stt_plugin
+
+        found = load_stt_plugin(PLUGIN_NAME)
+    manager = f"ovos-plugin-manager {version('ovos-plugin-manager')}"
+    if not found:
+        raise WhisperTFLiteError(f"{manager} cannot see the plugin; install it again with pip")
+    return f"{manager} sees the plugin; stt.module is {assistant.configured_module()}"
