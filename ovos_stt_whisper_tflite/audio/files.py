@@ -1,23 +1,19 @@
 """Reads a recording of any kind as a stream of blocks, so that its length does not matter."""
 
 import io
-import re
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import IO
 
-import soundfile
-
 from ..arrays import Floats
 from ..errors import AudioError, LimitError, TruncatedAudioError
-from .pcm import BLOCK_FRAMES, converted, is_wav
+from .pcm import converted, is_wav
+from .sndfile import decode_sound_file
 from .wav import read_header, wav_frames
 
 MAX_PIPED_BYTES = 256_000_000  # formats other than WAV need seeking, so a pipe is held in memory
-# What libsndfile notes, and then passes over, when a file ends early.
-CUT_SHORT_NOTE = re.compile(r"(?:SSND|data) : \d+ \(should be|lacks an end-of-stream")
 
 
 @dataclass(frozen=True)
@@ -67,36 +63,20 @@ def _decode(stream: IO[bytes]) -> Decoded:
         stream = io.BytesIO(opening + stream.read(MAX_PIPED_BYTES))
         if len(stream.getbuffer()) >= MAX_PIPED_BYTES:
             raise LimitError("a pipe can bring 256 MB, except as WAV; name the file instead")
+    if decoded := decode_sound_file(stream):
+        return Decoded(*decoded)
     stream.seek(0)
-    try:
-        file = soundfile.SoundFile(stream)
-    except soundfile.SoundFileError:
-        stream.seek(0)
-        return _decode_with_ffmpeg(stream, opening)
-    return Decoded(file.samplerate, file.frames / file.samplerate, _sound_file_frames(file))
-
-
-def _sound_file_frames(file: soundfile.SoundFile) -> Iterator[Floats]:
-    with file:
-        done = 0
-        try:
-            while len(block := file.read(BLOCK_FRAMES, "float32", always_2d=True)):
-                done += len(block)
-                yield block
-        except soundfile.SoundFileError as error:
-            raise TruncatedAudioError from error
-        if CUT_SHORT_NOTE.search(file.extra_info) or done < 0.95 * file.frames:
-            raise TruncatedAudioError
+    return _decode_with_ffmpeg(stream, opening)
 
 
 def _decode_with_ffmpeg(stream: IO[bytes], opening: bytes) -> Decoded:
     try:
         from .containers import decode_container
     except ImportError:
-        is_container = opening[4:8] == b"ftyp" or opening[:4] == b"\x1a\x45\xdf\xa3"
+        is_container = opening[4:8] == b"ftyp" or opening[:4] in (b"\x1a\x45\xdf\xa3", b"OggS")
         raise AudioError(
             ("" if is_container else "it is not audio in a format known here; ")
-            + "m4a, webm and video need the formats extra: "
+            + "m4a, webm, video and chained Ogg need the formats extra: "
             + "pip install 'ovos-stt-plugin-whisper-tflite[formats]'"
         ) from None
     return Decoded(*decode_container(stream))

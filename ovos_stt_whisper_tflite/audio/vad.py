@@ -25,10 +25,13 @@ GATE_SAMPLES = 480  # webrtcvad takes 30 ms at most
 GATE_MODE = 1
 GATE_HOLD_FRAMES = 10
 
-# Both detectors miss far-off speech, so they hear it raised to a usual level.
-TARGET_PEAK = 0.5
+# Both detectors miss far-off speech, so they hear it raised. The gain follows the room's
+# floor rather than the speech, since Silero needs the speech to stand out as it did.
+TARGET_FLOOR = 0.015  # RMS
+FLOOR_RISE = 1.01  # a frame: 2.7 dB a second
+MAX_PEAK = 0.9
+PEAK_DECAY = 0.99
 MAX_GAIN = 40.0
-PEAK_DECAY = 0.99  # a frame: 2.7 dB a second
 
 # Silero's memory of a long stretch without speech makes it slow to notice the next words.
 FORGET_AFTER_FRAMES = 96
@@ -53,7 +56,7 @@ class VoiceDetector:
         self._gate = webrtcvad.Vad(GATE_MODE)
         self._context: Floats = np.zeros(CONTEXT_SAMPLES, np.float32)
         self._memory: Floats = np.zeros(MEMORY_SHAPE, np.float32)
-        self._peak = 0.0
+        self._floor, self._peak = 1.0, 0.0
         self._hold = 0
         self._frames_without_speech = 0
 
@@ -70,9 +73,11 @@ class VoiceDetector:
 
     def _level(self, windows: Floats) -> Floats:
         gains = []
-        for peak in np.abs(windows).max(axis=1).tolist():
-            self._peak = max(peak, self._peak * PEAK_DECAY, TARGET_PEAK / MAX_GAIN)
-            gains.append(TARGET_PEAK / self._peak)
+        peaks, levels = np.abs(windows).max(axis=1), np.sqrt(np.square(windows).mean(axis=1))
+        for peak, level in zip(peaks.tolist(), levels.tolist(), strict=True):
+            self._floor = max(min(level, self._floor * FLOOR_RISE), TARGET_FLOOR / MAX_GAIN)
+            self._peak = max(peak, self._peak * PEAK_DECAY, MAX_PEAK / MAX_GAIN)
+            gains.append(min(max(1, TARGET_FLOOR / self._floor), MAX_PEAK / self._peak))
         return windows * np.array(gains, np.float32)[:, None]
 
     def _rate(self, pcm: NDArray[np.int16], samples: Floats) -> float:

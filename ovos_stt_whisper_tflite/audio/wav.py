@@ -12,7 +12,7 @@ from ..errors import AudioError, TruncatedAudioError
 from .pcm import BLOCK_FRAMES
 
 SAMPLE_BYTES = dict(PCM_U8=1, ULAW=1, ALAW=1, PCM_16=2, PCM_24=3, PCM_32=4, FLOAT=4, DOUBLE=8)
-UNKNOWN_FROM = 0x7FFF0000  # a streaming writer puts 0, or about 2 or 4 GB, for the length
+UNKNOWN_FROM = 0x7F000000  # a streaming writer puts 0, or about 2 or 4 GB, for the length
 MAX_HEADER_BYTES = 1 << 25
 
 

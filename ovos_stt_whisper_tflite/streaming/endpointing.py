@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..audio.vad import frames_in
 
-OPEN_AT = 0.35  # the rating that starts speech
-STAY_AT = 0.2  # and the one that keeps it going
+OPEN_AT = 0.3  # the rating that starts speech
+STAY_AT = 0.15  # and the one that keeps it going
 PRE_ROLL = frames_in(0.5)
 HANGOVER = frames_in(0.26)
 LONGEST = frames_in(28)

@@ -13,10 +13,11 @@ from ..languages import Language, parse_language
 from ..results import Word
 from ..runtime import running_on
 from .graphs import Shape
-from .judgement import Evidence
+from .judgement import Evidence, gather_evidence
 from .network import Network, Pass
-from .search import NOT_LETTERS, Budget, Hypothesis, Search, loop_start
+from .search import Budget, Search, loop_start
 from .spec import WINDOW_POSITIONS
+from .tables import softmax
 from .text import timed_words, write
 from .timestamps import token_starts
 from .vocabulary import Vocabulary
@@ -116,12 +117,13 @@ class Engine:
         length = len(best.tokens) - 1 if finished else loop_start(best.tokens) or len(best.tokens)
 
         pieces = [tables.piece(token) for token in best.tokens[:length]]
-        evidence = self._evidence(best, pieces, opening, voice)
+        evidence = gather_evidence(self.network, best, length, opening, voice)
         written = language if request.task == "transcribe" else parse_language("en")
         text = write(pieces if evidence.is_speech else [], written, request.vocabulary)
         words: tuple[Word, ...] = ()
         if request.words and text.string:
-            words = timed_words(text, written, [*token_starts(best.attention), seconds])
+            attention = [step.attention for step in best.steps if step.attention is not None]
+            words = timed_words(text, written, [*token_starts(attention), seconds])
         looped = not finished and not cut_short
         return Reading(
             text.string, words, language, language_probability, evidence, looped, cut_short
@@ -133,26 +135,6 @@ class Engine:
             return candidates[0], 1.0
         tokens = [self.network.spec.tokens.languages[language.code] for language in candidates]
         bonus = [SAME_LANGUAGE_BONUS * (c == request.previous_language) for c in candidates]
-        shares = _softmax(self.network.tables.logits(opening, np.array(tokens)) + np.array(bonus))
+        shares = softmax(self.network.tables.logits(opening, np.array(tokens)) + np.array(bonus))
         return candidates[int(shares.argmax())], float(shares.max())
 
-    def _evidence(
-        self, best: Hypothesis, pieces: list[bytes], opening: Floats, voice: Sequence[float]
-    ) -> Evidence:
-        special = self.network.spec.tokens
-        # After the first token, nothing but control tokens has any probability to speak of.
-        controls = np.arange(special.end, special.no_timestamps + 2)
-        shares = _softmax(self.network.tables.logits(opening, controls))
-        spoken = zip(pieces, best.log_probs, strict=False)
-        return Evidence(
-            voice=voice,
-            no_speech=float(shares[special.no_speech - special.end]),
-            log_probs=best.log_probs[: len(pieces) + 1],
-            word_log_probs=[lp for piece, lp in spoken if piece.translate(None, NOT_LETTERS)],
-        )
-
-
-def _softmax(logits: Floats) -> Floats:
-    shares: Floats = np.exp(logits - logits.max())
-    shares /= shares.sum()
-    return shares

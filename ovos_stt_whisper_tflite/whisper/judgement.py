@@ -9,29 +9,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SPEECH_WEIGHTS = (1.0, 0.0, 0.0, 0.0, 0.0)
-CONFIDENCE_WEIGHTS = (1.0, 0.0, 0.0, 0.0)
+from ..arrays import Floats
+from .network import Network
+from .search import Hypothesis
+from .tables import softmax
+from .vocabulary import SEPARATORS
+
+SPEECH_WEIGHTS = (-6.48, 1.26, -0.67, -1.22, 0.37, -0.51, 1.15)
+CONFIDENCE_WEIGHTS = (-1.17, -3.27, -0.6, -0.53)
+NEGLIGIBLE = 0.002
 
 
 @dataclass(frozen=True)
 class Evidence:
     voice: Sequence[float]  # the voice detector's rating of each frame
     no_speech: float  # Whisper's own probability
-    log_probs: Sequence[float]  # of each token
-    word_log_probs: Sequence[float]  # of those with letters or digits
+    annotation: float  # that it would rather have opened with "[Music]" or the like
+    words: Sequence[float]  # that of each token with letters, whatever its case
 
     def speech_features(self) -> list[float]:
         clearest = sorted(self.voice)[-5:]  # 160 ms: the vowel of the shortest word
         return [
             1.0,
             _log_odds(sum(clearest) / len(clearest)),
-            math.log1p(sum(self.voice)),
             _log_odds(self.no_speech),
-            sum(self.log_probs) / len(self.log_probs),
+            _log_odds(self.annotation),
+            float(np.mean(np.log(self.words))),
+            math.log(0.1 + sum(self.voice) / len(self.words)),
+            math.log(len(self.words)),
         ]
 
     def confidence_features(self) -> list[float]:
-        doubts = [1 - math.exp(log_prob) for log_prob in self.word_log_probs] or [1.0]
+        doubts = [1 - probability for probability in self.words]
         return [1.0, math.log(sum(doubts) / len(doubts) + 0.01), max(doubts), math.log(len(doubts))]
 
     @property
@@ -41,6 +50,32 @@ class Evidence:
     @property
     def confidence(self) -> float:
         return 1 / (1 + math.exp(-np.dot(CONFIDENCE_WEIGHTS, self.confidence_features())))
+
+
+def gather_evidence(
+    network: Network, best: Hypothesis, length: int, opening: Floats, voice: Sequence[float]
+) -> Evidence:
+    """`opening` is the decoder's state after its start token; `length` tokens of `best` count."""
+    special, tables = network.spec.tokens, network.tables
+    # After the start token, nothing but control tokens has any probability to speak of.
+    controls = softmax(tables.logits(opening, np.arange(special.end, special.no_timestamps + 2)))
+    first = best.steps[0]
+    openers = softmax(tables.logits(first.state, np.append(first.tokens, [*special.suppressed, special.end])))
+
+    def letters(token: int) -> bytes:
+        return tables.piece(token).lower().translate(None, SEPARATORS)
+
+    words = []
+    for token, step in zip(best.tokens[:length], best.steps, strict=False):
+        if chosen := letters(token):
+            offered = zip(step.tokens.tolist(), np.exp(step.log_probs).tolist(), strict=True)
+            words.append(sum(p for t, p in offered if p > NEGLIGIBLE and letters(t) == chosen))
+    return Evidence(
+        voice=voice,
+        no_speech=float(controls[special.no_speech - special.end]),
+        annotation=float(openers[len(first.tokens) :].sum()),
+        words=[max(p, NEGLIGIBLE) for p in words or [0.0]],
+    )
 
 
 def _log_odds(probability: float) -> float:

@@ -26,13 +26,21 @@ class AbandonedError(Exception):
     """The caller no longer wants this pass."""
 
 
+class Step(NamedTuple):
+    """What the decoder offered for one position."""
+
+    tokens: Integers
+    log_probs: Floats
+    state: Floats
+    attention: Floats | None  # (alignment heads, audio positions)
+
+
 class Hypothesis(NamedTuple):
     score: float = 0.0
     tokens: tuple[int, ...] = ()  # a finished hypothesis ends in the end token
-    log_probs: tuple[float, ...] = ()
+    steps: tuple[Step, ...] = ()  # one for each token
     path: Path = ()  # of the prompt and all tokens but the last
     match: Match = Match()
-    attention: tuple[Floats, ...] = ()  # as each token was chosen
 
 
 @dataclass(frozen=True)
@@ -90,11 +98,8 @@ class Search:
 
     def _extend(self, parent: Hypothesis, row: int) -> Iterator[Hypothesis]:
         network = self.run.network
-        attention = parent.attention
-        if self.aligned:
-            looks = self.run.attention(row, network.spec.alignment_heads)
-            attention = (*attention, looks[:, : self.run.audio_positions])
-        tokens, log_probs = self._next_tokens(row, first=not parent.tokens)
+        step = self._offer(row, first=not parent.tokens)
+        tokens, log_probs, steps = step.tokens, step.log_probs, (*parent.steps, step)
         if not self.vocabulary:
             likely = log_probs >= log_probs.max() - BEAM_DEPTH
             tokens, log_probs = tokens[likely], log_probs[likely]
@@ -105,10 +110,9 @@ class Search:
             if self.vocabulary:
                 match = self.vocabulary.advance(match, piece)
                 gain += match.bonus - parent.match.bonus
-            history = (*parent.tokens, token), (*parent.log_probs, log_prob)
-            yield Hypothesis(parent.score + gain, *history, parent.path, match, attention)
+            yield Hypothesis(parent.score + gain, (*parent.tokens, token), steps, parent.path, match)
 
-    def _next_tokens(self, row: int, *, first: bool) -> tuple[Integers, Floats]:
+    def _offer(self, row: int, *, first: bool) -> Step:
         """The 4-bit projection's shortlist, with log-probabilities from the 8-bit one."""
         network = self.run.network
         rough = self.run.rough_logits(row)
@@ -122,10 +126,13 @@ class Search:
             near = near[np.argpartition(-rough[near], SHORTLIST_SIZE)]
             shares = np.exp(rough[near] - top)
             left_out = shares[SHORTLIST_SIZE:].sum() / shares[:SHORTLIST_SIZE].sum()
-        tokens = near[:SHORTLIST_SIZE]
-        logits = network.tables.logits(self.run.state(row), tokens)
+        tokens, state, attention = near[:SHORTLIST_SIZE].copy(), self.run.state(row), None
+        logits = network.tables.logits(state, tokens)
         logits -= logits.max()
-        return tokens, logits - np.log(np.exp(logits).sum() * (1 + left_out))
+        if self.aligned:
+            looks = self.run.attention(row, network.spec.alignment_heads)
+            attention = looks[:, : self.run.audio_positions]
+        return Step(tokens, logits - np.log(np.exp(logits).sum() * (1 + left_out)), state, attention)
 
 
 def _score(hypothesis: Hypothesis) -> float:

@@ -39,3 +39,9 @@ class Tables:
         """A text token's bytes; none for the end token, which follows the last of them."""
         offsets = self.piece_offsets[token : token + 2].tolist()
         return self.piece_bytes[offsets[0] : offsets[-1]].tobytes()
+
+
+def softmax(logits: Floats) -> Floats:
+    shares: Floats = np.exp(logits - logits.max())
+    shares /= shares.sum()
+    return shares

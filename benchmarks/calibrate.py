@@ -1,0 +1,116 @@
+"""Fits the weights in whisper/judgement.py, on the tune half of a corpus.
+
+    python -m benchmarks.calibrate CORPUS [--sounds FOLDER...]
+
+The shipped weights were fitted with the sounds of Debian's `scratch`, less those with
+voices: the Vocals folder and PartyNoise.
+"""
+
+import argparse
+import random
+from pathlib import Path
+
+import jiwer
+import numpy as np
+import soxr
+
+from ovos_stt_whisper_tflite import Recognizer
+from ovos_stt_whisper_tflite.audio.files import file_blocks
+from ovos_stt_whisper_tflite.whisper import judgement
+
+from . import corpus
+
+MODELS = ("tiny", "base", "base.en", "small")
+# Speech read as a neighbouring language stands in for languages that Whisper knows poorly.
+NEIGHBOURS = dict(de="lb", es="oc", fr="br", nl="af", pt="gl", ru="be", zh="ja")
+MISSED_SPEECH_COST = 1.5  # against one phrase of text from noise
+RIGHT_ENOUGH = 0.25  # character error rate
+
+
+def right_enough(clip, text):
+    said, heard = ("".join(corpus.units(t, clip.lang)) for t in (clip.text, text))
+    return jiwer.cer(said, heard) <= RIGHT_ENOUGH
+
+
+def readings(recognizer, audio, lang):
+    core = recognizer.open(recognizer.settings.candidates(lang))
+    read, found = core._reader, []
+    core._reader = lambda *arguments: found.append(read(*arguments)) or found[-1]
+    list(core.run([audio]))
+    return [reading for reading in found if reading.text]
+
+
+def fit(features, labels, weights):
+    """Logistic regression by Newton's method, with a light penalty."""
+    x, y, weights = np.array(features), np.array(labels), np.array(weights)
+    beta = np.zeros(x.shape[1])
+    for _ in range(50):
+        p = 1 / (1 + np.exp(-x @ beta))
+        hessian = (x.T * weights * p * (1 - p)) @ x + 0.3 * np.eye(len(beta))
+        beta += np.linalg.solve(hessian, x.T @ (weights * (y - p)) - 0.3 * beta)
+    return tuple(beta.round(2).tolist())
+
+
+def noises(root, folders):
+    """Sounds without speech, each also slower, faster and quieter."""
+    held_out = {clip.path.stem for clip in corpus.load(root, ["nospeech-*"], "test")} | {"PartyNoise"}
+    paths = [path for folder in folders for path in sorted(Path(folder).iterdir())]
+    sounds = [np.concatenate(list(file_blocks(p))) for p in paths if p.stem not in held_out]
+    sounds += [clip.read() for clip in corpus.load(root, ["nospeech-*"], "tune")]
+    for sound in sounds:
+        sound = sound[: 8 * corpus.RATE]
+        slower, faster = (soxr.resample(sound, corpus.RATE, rate) for rate in (19_000, 13_500))
+        yield from (sound, slower, faster, corpus.quieter(np.pad(sound, corpus.RATE), 25))
+
+
+def utterances(root, english_only):
+    """Each clip, and one harder form of it: (clip, audio, language)."""
+    sets = corpus.ENGLISH if english_only else corpus.ENGLISH + corpus.OTHER_LANGUAGES
+    backgrounds = [clip.read() for clip in corpus.load(root, ["noise-for-mixing"], "all")]
+    for n, clip in enumerate(corpus.load(root, sets, "tune")):
+        if clip.seconds < 8:
+            audio, code = clip.read(), clip.lang[:2]
+            noisy = corpus.with_noise(audio, backgrounds[n % len(backgrounds)], 5 + n % 2 * 5, n)
+            yield clip, audio, clip.lang
+            yield [
+                (clip, noisy, clip.lang),
+                (clip, corpus.quieter(audio, 30), NEIGHBOURS.get(code, code)),
+            ][n % 3 == 0]
+
+
+def collect(root, sound_folders):
+    judgement.SPEECH_WEIGHTS = (1.0,) + (0.0,) * (len(judgement.SPEECH_WEIGHTS) - 1)
+    speech, correctness, chance = [], [], random.Random(0)
+    sounds = list(noises(root, sound_folders))
+    for model in MODELS:
+        english_only = model.endswith(".en")
+        recognizer = Recognizer(model=model, threads=2)
+        for clip, audio, lang in utterances(root, english_only):
+            # Where there are several phrases, the corpus does not say which are speech.
+            if len(found := readings(recognizer, audio, lang)) == 1:
+                speech.append((found[0].evidence, True))
+                if lang == clip.lang:
+                    correctness.append((found[0].evidence, clip, found[0].text))
+        for sound in sounds:
+            lang = "en" if english_only else chance.choice(["en", "en", "en", *NEIGHBOURS])
+            speech += [(r.evidence, False) for r in readings(recognizer, sound, lang)]
+    return speech, correctness
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("--sounds", nargs="*", default=[], help="folders of sounds without speech")
+    arguments = parser.parse_args()
+    speech, correctness = collect(arguments.corpus, arguments.sounds)
+
+    labels = [label for _, label in speech]
+    costs = [MISSED_SPEECH_COST if label else 1.0 for label in labels]
+    print("SPEECH_WEIGHTS =", fit([e.speech_features() for e, _ in speech], labels, costs))
+    labels = [right_enough(clip, text) for _, clip, text in correctness]
+    features = [evidence.confidence_features() for evidence, *_ in correctness]
+    print("CONFIDENCE_WEIGHTS =", fit(features, labels, np.ones(len(labels))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""The options and the tables that all benchmarks share."""
+
+import argparse
+
+from . import corpus
+
+
+def parser(description):
+    options = argparse.ArgumentParser(description=description)
+    options.add_argument("corpus", help="a folder of sets, each with a manifest.jsonl")
+    options.add_argument("--model", default="base")
+    options.add_argument("--threads", type=int, default=2)
+    options.add_argument("--split", choices=corpus.SPLITS, default="test")
+    return options
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*titles):
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def milliseconds(seconds):
+    return f"{seconds * 1000:,.1f} ms" if seconds < 0.1 else f"{seconds * 1000:,.0f} ms"
+
+
+def share(count, total):
+    return f"{count / total:.1%} ({count}/{total})"

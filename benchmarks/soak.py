@@ -1,0 +1,86 @@
+"""Weeks of use in minutes: memory, threads and descriptors must stay flat. Exits 1 if not."""
+
+import gc
+import os
+import random
+import sys
+import time
+
+import numpy as np
+
+from . import corpus, report
+from .engines import memory_mb, ready_plugin
+from .streaming import streamed
+
+ALLOWED_GROWTH_MB = 10
+
+
+def vitals():
+    time.sleep(0.5)  # for threads that are on their way out
+    gc.collect()
+    return memory_mb("VmRSS"), len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd"))
+
+
+def check(label, before):
+    after = vitals()
+    report.row(label, *(f"{old:.0f} to {new:.0f}" for old, new in zip(before, after, strict=True)))
+    return after[0] - before[0] <= ALLOWED_GROWTH_MB and after[1:] == before[1:]
+
+
+def main():
+    parser = report.parser(__doc__)
+    parser.add_argument("--utterances", type=int, default=2000)
+    parser.add_argument("--stream-minutes", type=int, default=60)
+    parser.add_argument("--reloads", type=int, default=50)
+    options = parser.parse_args()
+    sets = (*corpus.ENGLISH, *corpus.OTHER_LANGUAGES, "nospeech-*")
+    clips, chance = corpus.load(options.corpus, sets, "all"), random.Random(0)
+    plugin = ready_plugin(model=options.model, threads=options.threads)
+
+    def utter(count):
+        for n, clip in enumerate(chance.choices(clips, k=count)):
+            if n % 2:
+                plugin.execute(corpus.to_pcm(clip.read()), clip.lang or "en")
+            else:
+                streamed(plugin, clip.read(), clip.lang or "en", paced=False)
+
+    def stream(minutes):
+        """Speech and silence by turns, as fast as it is decoded. The last words must arrive."""
+        english = [clip for clip in clips if clip.set.startswith("en-libri")]
+        plugin.stream_start()
+        seconds = 0
+        while seconds < 60 * minutes:
+            last = chance.choice(english)
+            pcm = corpus.to_pcm(np.pad(last.read(), (0, chance.randint(1, 20) * corpus.RATE)))
+            for start in range(0, len(pcm), 4096):
+                plugin.stream_data(pcm[start : start + 4096])
+            while plugin._service._capture._worker.inbox.ready:
+                time.sleep(0.005)
+            seconds += len(pcm) / 2 / corpus.RATE
+        ending = corpus.units(plugin.execute(), "en")[-10:]
+        return bool(set(ending) & set(corpus.units(last.text, "en")[-10:]))
+
+    # Working memory follows the longest phrase so far, so start from the longest there can be.
+    unbroken = np.concatenate([clip.read() for clip in corpus.load(options.corpus, corpus.LONG, "all")])
+    plugin.execute(corpus.to_pcm(unbroken))
+    del unbroken
+    utter(200)
+
+    report.header("Load", "Memory, MB", "Threads", "Descriptors")
+    before = vitals()
+    utter(options.utterances)
+    steady = check(f"{options.utterances:,} utterances", before)
+    before = vitals()
+    steady &= stream(options.stream_minutes)
+    steady &= check(f"{options.stream_minutes} minutes of stream", before)
+    before = vitals()
+    for _ in range(options.reloads):
+        plugin.shutdown()
+        plugin = ready_plugin(model=options.model, threads=options.threads)
+        utter(2)
+    steady &= check(f"{options.reloads} reloads", before)
+    sys.exit(not steady)
+
+
+if __name__ == "__main__":
+    main()
