@@ -6,6 +6,7 @@ the same step for little more than the price of one.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from .vocabulary import SEPARATORS, Match, Vocabulary
 SHORTLIST_DEPTH = 10.0  # nats below the best rough score
 SHORTLIST_SIZE = 24
 BEAM_DEPTH = 3.0  # nats below the best hypothesis
+TERM_DEPTH = 8.0  # nats below the best token, for one that a listed term may lift
 LETTER_REWARD = 0.15  # nats; without it the search prefers to skip words
 NOT_LETTERS = SEPARATORS + bytes(range(0x80, 0xC0))  # with UTF-8's continuation bytes
 LOOP_TOKENS = 12
@@ -89,7 +91,9 @@ class Search:
             stepped = {row: rival._replace(path=paths[row]) for row, rival in enumerate(live)}
 
     def _prune(self, ranked: list[Hypothesis], floor: float) -> list[Hypothesis]:
-        beam = [rival for rival in ranked[: self.run.shape.rows] if rival.score >= floor]
+        slack = self.vocabulary.patience
+        near = (h for h in ranked if h.score >= floor - (slack if h.match.prefixes else 0))
+        beam = list(islice(near, self.run.shape.rows))
         # Terms under way must not crowd out the reading that would win if they all fail.
         surest = max(ranked, key=_sure_score)
         if _sure_score(surest) >= floor and not any(rival is surest for rival in beam):
@@ -100,9 +104,8 @@ class Search:
         network = self.run.network
         step = self._offer(row, first=not parent.tokens)
         tokens, log_probs, steps = step.tokens, step.log_probs, (*parent.steps, step)
-        if not self.vocabulary:
-            likely = log_probs >= log_probs.max() - BEAM_DEPTH
-            tokens, log_probs = tokens[likely], log_probs[likely]
+        likely = log_probs >= log_probs.max() - (TERM_DEPTH if self.vocabulary else BEAM_DEPTH)
+        tokens, log_probs = tokens[likely], log_probs[likely]
         for token, log_prob in zip(tokens.tolist(), log_probs.tolist(), strict=True):
             piece = network.tables.piece(token)
             gain = log_prob + LETTER_REWARD * len(piece.translate(None, NOT_LETTERS))

@@ -1,5 +1,6 @@
 """The user's own names: a bonus for hypotheses that say them, and their spelling in the text."""
 
+import math
 import re
 import string
 import unicodedata
@@ -7,19 +8,26 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-BONUS_PER_BYTE = 0.8  # in nats
-MAX_BONUS = 7.0
+# In nats. Whisper underrates a term the more, the longer it is and the more its words must be
+# pieced together from several tokens. In a longer list, each is less likely to be the one said.
+BONUS_PER_BYTE = 0.8
+BONUS_PER_JOIN = 3.0
+MAX_BONUS = 8.0  # for the bytes, and again for the joins
+SHORT_LIST = 20
+DISCOUNT = 1.0  # for each factor of e beyond a short list
+PATIENCE = 4.0  # how much further behind a hypothesis may be while a term is under way
 SEPARATORS = (string.whitespace + string.punctuation).encode()
 FIRST_UNSPACED_BYTE = 0xE0  # UTF-8 of the scripts that write no spaces: Thai, Chinese, Japanese
-SAFE_TO_JOIN = 8  # letters; a shorter term could swallow ordinary words, as "Meat" would "me at"
+SAFE_TO_JOIN = 6  # letters; a shorter term could swallow ordinary words, as "Meat" would "me at"
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
 
 class Match(NamedTuple):
     """How far a hypothesis has got with the listed terms."""
 
-    prefixes: tuple[bytes, ...] = ()  # terms under way
-    earned: float = 0.0  # by terms completed
+    prefixes: tuple[tuple[bytes, int], ...] = ()  # terms under way, each with its joins
+    said: tuple[tuple[bytes, float], ...] = ()  # terms completed, each with its bonus
+    earned: float = 0.0  # by those
     advanced: float = 0.0  # on terms under way; taken back if they are not completed
 
     @property
@@ -31,6 +39,8 @@ class Vocabulary:
     def __init__(self, terms: Iterable[str]) -> None:
         self._spellings = {"".join(_words(term)): term for term in terms if _words(term)}
         self._most_words = max((len(_words(t)) for t in self._spellings.values()), default=0) + 2
+        self._discount = DISCOUNT * math.log(max(1, len(self._spellings) / SHORT_LIST))
+        self.patience = max(0.0, PATIENCE - self._discount)
         # bytes.lower() only knows ASCII, so other alphabets need their capitals listed.
         self._keys = sorted(
             {
@@ -45,17 +55,27 @@ class Vocabulary:
 
     def advance(self, match: Match, piece: bytes) -> Match:
         """`match` after one more token; an empty `piece` ends the text."""
-        letters = _key(piece)
-        prefixes, earned = match.prefixes, match.earned
-        if not piece or piece[0] in SEPARATORS or piece[0] >= FIRST_UNSPACED_BYTE:
-            completed = [prefix for prefix in prefixes if self._next_key(prefix) == prefix]
-            if completed:
-                # A longer term that began with this one has been paid for this far.
-                earned, prefixes = earned + _bonus(completed[0]), ()
-            prefixes = (*prefixes, b"") if piece else ()
-        grown = (prefix + letters for prefix in prefixes)
-        prefixes = tuple(dict.fromkeys(p for p in grown if self._next_key(p).startswith(p)))
-        return Match(prefixes, earned, _bonus(prefixes[0]) if prefixes else 0.0)
+        prefixes, said, earned, _ = match
+        new_word = not piece or piece[0] in SEPARATORS or piece[0] >= FIRST_UNSPACED_BYTE
+        if new_word:
+            for prefix, joins in prefixes:
+                if prefix and self._next_key(prefix) == prefix:
+                    bonus = self._bonus(prefix, joins, said)
+                    said, earned = (*said, (prefix, bonus)), earned + bonus
+                    break
+            prefixes = (*prefixes, (b"", 0)) if piece else ()
+        letters, grown = _key(piece), {}
+        for prefix, joins in prefixes:
+            if self._next_key(longer := prefix + letters).startswith(longer):
+                grown[longer] = joins + bool(prefix and not new_word)
+        prefixes = tuple(grown.items())
+        return Match(prefixes, said, earned, self._bonus(*prefixes[0], said) if prefixes else 0.0)
+
+    def _bonus(self, prefix: bytes, joins: int, said: tuple[tuple[bytes, float], ...]) -> float:
+        due = min(MAX_BONUS, BONUS_PER_BYTE * len(prefix)) + min(MAX_BONUS, BONUS_PER_JOIN * joins)
+        # Nothing is paid twice: not a term inside a longer one, nor a repeat, which would loop.
+        paid = sum(bonus for term, bonus in said if term in prefix or prefix in term)
+        return max(0.0, due - self._discount - paid)
 
     def _next_key(self, prefix: bytes) -> bytes:
         index = bisect_left(self._keys, prefix)
@@ -84,14 +104,10 @@ class Vocabulary:
 
 def _reads_as(said: str, term: str) -> bool:
     """Given the same letters: whether the breaks between them allow it to be the term."""
-    if any(mark not in term for mark in re.findall(r"[^\w\s'’-]", said)):
+    if any(mark not in term for mark in re.findall(r"[^\w\s,'’-]", said)):
         return False
     parts = len(_words(term)) + len(re.findall(r"[a-z][A-Z]|[^\W\d]\d", term))
     return len(_words(said)) <= parts or len(term) >= SAFE_TO_JOIN
-
-
-def _bonus(prefix: bytes) -> float:
-    return min(MAX_BONUS, BONUS_PER_BYTE * len(prefix))
 
 
 def _key(text: bytes) -> bytes:
