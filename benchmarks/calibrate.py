@@ -53,7 +53,9 @@ def fit(features, labels, weights):
 
 def noises(root, folders):
     """Sounds without speech, each also slower, faster and quieter."""
-    held_out = {clip.path.stem for clip in corpus.load(root, ["nospeech-*"], "test")} | {"PartyNoise"}
+    held_out = {clip.path.stem for clip in corpus.load(root, ["nospeech-*"], "test")} | {
+        "PartyNoise"
+    }
     paths = [path for folder in folders for path in sorted(Path(folder).iterdir())]
     sounds = [np.concatenate(list(file_blocks(p))) for p in paths if p.stem not in held_out]
     sounds += [clip.read() for clip in corpus.load(root, ["nospeech-*"], "tune")]

@@ -49,7 +49,9 @@ def main():
 
     clips = corpus.load(options.corpus, options.sets, options.split)
     clips = [c for c in clips if c.lang.startswith("en") or not options.model.endswith(".en")]
-    models = {OURS: options.model} | dict.fromkeys(options.peers, options.peer_model or options.model)
+    models = {OURS: options.model} | dict.fromkeys(
+        options.peers, options.peer_model or options.model
+    )
     with ExitStack() as stack:
         engines = {n: stack.enter_context(Engine(n, m, options.threads)) for n, m in models.items()}
         memory, results = measure(clips, engines)

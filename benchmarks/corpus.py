@@ -16,7 +16,9 @@ import soundfile
 RATE = 16_000
 SPLITS = ("test", "tune", "all")
 ENGLISH = ("en-commands*", "en-commonvoice", "en-keywords", "en-libri-*", "en-numbers*")
-OTHER_LANGUAGES = tuple(f"{code}-commonvoice" for code in "de es fr nl pt ru zh".split())
+OTHER_LANGUAGES = tuple(
+    f"{code}-commonvoice" for code in ["de", "es", "fr", "nl", "pt", "ru", "zh"]
+)
 LONG = ("en-long-*",)
 
 

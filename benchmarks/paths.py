@@ -99,7 +99,10 @@ def main():
         report.row(label, *map(report.milliseconds, times))
 
     report.header("Path", *sizes)
-    plugin, library = ready_plugin(model=model, threads=threads), Recognizer(model=model, threads=threads)
+    plugin, library = (
+        ready_plugin(model=model, threads=threads),
+        Recognizer(model=model, threads=threads),
+    )
     measure("library", library.transcribe)
     measure("plugin, whole", plugin.execute, corpus.to_pcm)
     measure("plugin, streamed at once", lambda audio: streamed(plugin, audio, "en", paced=False))

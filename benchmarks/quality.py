@@ -4,8 +4,6 @@ import random
 import time
 from itertools import pairwise
 
-import numpy as np
-
 from ovos_stt_whisper_tflite import Recognizer
 
 from . import corpus, report
@@ -30,7 +28,9 @@ class Quality:
     def silence(self):
         noises = self.clips(["nospeech-*"])
         heard = [self.plain.transcribe(clip.read()).text for clip in noises]
-        report.row("Text from clips without speech", report.share(sum(map(bool, heard)), len(heard)))
+        report.row(
+            "Text from clips without speech", report.share(sum(map(bool, heard)), len(heard))
+        )
 
     def speech(self):
         clips = self.clips(SPEECH)
@@ -45,7 +45,9 @@ class Quality:
         report.row("Exact transcripts that score 0.6 or more", report.share(sure, len(exact)))
         for low, high in pairwise([0, 0.2, 0.4, 0.6, 0.8, 0.9, 1]):
             if right := [right_enough(c, t.text) for c, t in pairs if low < t.confidence <= high]:
-                report.row(f"Right enough, confidence {low}-{high}", report.share(sum(right), len(right)))
+                report.row(
+                    f"Right enough, confidence {low}-{high}", report.share(sum(right), len(right))
+                )
 
     def languages(self):
         clips = self.clips([f"{code}-commonvoice" for code in FOUR_LANGUAGES] + ["en-commands*"])
@@ -60,7 +62,9 @@ class Quality:
         recognizers = {
             "no vocabulary": self.plain,
             f"{len(terms)} terms": self.recognizer(vocabulary=terms),
-            "2,000 terms": self.recognizer(vocabulary=terms + self.made_up_names(2000 - len(terms))),
+            "2,000 terms": self.recognizer(
+                vocabulary=terms + self.made_up_names(2000 - len(terms))
+            ),
         }
         texts, times = {label: [] for label in recognizers}, dict.fromkeys(recognizers, 0.0)
         for clip in unrelated[:1] + unrelated:
@@ -86,7 +90,9 @@ class Quality:
         languages = self.plain.settings.candidates()
         tables = self.plain.open(languages)._reader.__self__.network.tables
         pieces = (tables.piece(token).decode(errors="ignore") for token in range(2000, 50_000))
-        words = [p.strip().title() for p in pieces if p[:1] == " " and p.isascii() and p[1:].isalpha()]
+        words = [
+            p.strip().title() for p in pieces if p[:1] == " " and p.isascii() and p[1:].isalpha()
+        ]
         chance = random.Random(0)
         return [" ".join(chance.sample(words, chance.randint(1, 3))) for _ in range(count)]
 

@@ -61,7 +61,9 @@ def main():
         return bool(set(ending) & set(corpus.units(last.text, "en")[-10:]))
 
     # Working memory follows the longest phrase so far, so start from the longest there can be.
-    unbroken = np.concatenate([clip.read() for clip in corpus.load(options.corpus, corpus.LONG, "all")])
+    unbroken = np.concatenate(
+        [clip.read() for clip in corpus.load(options.corpus, corpus.LONG, "all")]
+    )
     plugin.execute(corpus.to_pcm(unbroken))
     del unbroken
     utter(200)

@@ -14,7 +14,9 @@ from .engines import checkpoint
 
 def reference_words(model, pieces, audio):
     extract = WhisperFeatureExtractor(model.config.num_mel_bins)
-    inputs = extract(audio, sampling_rate=corpus.RATE, return_tensors="pt", return_attention_mask=True)
+    inputs = extract(
+        audio, sampling_rate=corpus.RATE, return_tensors="pt", return_attention_mask=True
+    )
     output = model.generate(**inputs, language="en", return_token_timestamps=True)
     # Its times are where tokens end, so a word starts at the time of the token before.
     ends = output["token_timestamps"][0].tolist()
@@ -41,7 +43,9 @@ def main():
     for clip in corpus.load(options.corpus, ["en-commonvoice", "en-libri-*"], options.split):
         theirs = reference_words(model, pieces, clip.read())
         ours = [w for s in recognizer.segments(clip.read(), words=True) for w in s.words]
-        matcher = SequenceMatcher(None, [letters(w.text) for w in ours], [letters(t) for t, _ in theirs])
+        matcher = SequenceMatcher(
+            None, [letters(w.text) for w in ours], [letters(t) for t, _ in theirs]
+        )
         for i, j, size in matcher.get_matching_blocks():
             for n in range(size):
                 (later if j + n else first).append(abs(ours[i + n].start - theirs[j + n][1]))

@@ -19,7 +19,7 @@ HOST_KEYS = {"module", "fallback_module", "meta", "priority", "display_name", "o
 
 
 def read_options(block: Mapping[str, Any] | None = None, **overrides: Any) -> dict[str, Any]:
-    """Keywords for `Recognizer`. `block` is what a host passed; by default, our own in the config."""
+    """Keywords for `Recognizer`. `block` is what a host passed, or else the config's."""
     config = dict(Configuration())
     if block is None:
         stt = config.get("stt") or {}

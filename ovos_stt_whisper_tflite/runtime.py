@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from .arrays import Floats
 
 # tflite-runtime is LiteRT under its former name, and the only build for 32-bit Arm.
 RUNTIME = "ai_edge_litert" if find_spec("ai_edge_litert") else "tflite_runtime"
+# It ignores per-channel scales on 8-bit weights, giving zeros, and would run them on one
+# thread outside XNNPACK. So it gets graphs of its own, with float weights.
+RUNS_INT8 = RUNTIME == "ai_edge_litert"
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class LoadedGraph:
         view: Floats = self._views[name]()
         return view
 
-    def resize(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
+    def resize(self, shapes: Mapping[str, tuple[int, ...]]) -> Self:
         """Any change of shape loses the contents of every tensor."""
         changed = {name: shape for name, shape in shapes.items() if shape != self._shapes[name]}
         for name, shape in changed.items():
@@ -71,6 +74,12 @@ class LoadedGraph:
         if changed:
             self._interpreter.allocate_tensors()
             self._shapes.update(changed)
+        return self
 
     def run(self) -> None:
         self._interpreter.invoke()
+
+    def unload(self) -> None:
+        """Frees the weights. The tensors can still be read."""
+        self._views = {name: view().copy().view for name, view in self._views.items()}
+        del self._interpreter

@@ -168,7 +168,9 @@ def _delegate(value: object) -> Delegate | None:
     options = given.get("options") or {}
     if set(given) - {"library", "options"} or not isinstance(options, Mapping):
         raise SettingsError('write it as {"library": "libname.so", "options": {"key": "value"}}')
-    pairs = ((str(k), str(v).lower() if isinstance(v, bool) else str(v)) for k, v in options.items())
+    pairs = (
+        (str(k), str(v).lower() if isinstance(v, bool) else str(v)) for k, v in options.items()
+    )
     return Delegate(str(_path(given.get("library"))), tuple(pairs)) if given else None
 
 

@@ -27,7 +27,9 @@ def file_blocks(
     source: str | PathLike[str] | IO[bytes], on_length: Callable[[float], None] | None = None
 ) -> Iterator[Floats]:
     is_path = isinstance(source, str | PathLike)
-    name = fspath(source) if isinstance(source, str | PathLike) else getattr(source, "name", "audio")
+    name = (
+        fspath(source) if isinstance(source, str | PathLike) else getattr(source, "name", "audio")
+    )
     try:
         with open(name, "rb") if is_path else nullcontext(source) as stream:
             decoded = _decode(stream)  # type: ignore[arg-type]

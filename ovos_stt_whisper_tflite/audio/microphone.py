@@ -23,7 +23,9 @@ def _sounddevice() -> Any:
             "PortAudio is missing; install it with `sudo apt install libportaudio2`"
         ) from error
     except Exception as error:  # its own error class cannot be imported once this has failed
-        raise MicrophoneError(f"PortAudio cannot start ({error}); check the sound server") from error
+        raise MicrophoneError(
+            f"PortAudio cannot start ({error}); check the sound server"
+        ) from error
     return sounddevice
 
 
@@ -52,7 +54,12 @@ class Microphone:
         for rate, channels in product(rates, dict.fromkeys([1, 2, about["max_input_channels"]])):
             with suppress(audio.PortAudioError):
                 self._stream = audio.RawInputStream(
-                    rate, round(rate * BLOCK_SECONDS), device, channels, "int16", callback=self._hear
+                    rate,
+                    round(rate * BLOCK_SECONDS),
+                    device,
+                    channels,
+                    "int16",
+                    callback=self._hear,
                 )
                 self.format = PcmFormat(rate, 2, channels)
                 break

@@ -25,7 +25,8 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
 
     started = time.perf_counter()
     recognizer.open(languages)
-    loading, times = time.perf_counter() - started, []
+    loading = time.perf_counter() - started
+    times: list[float] = []
     lang = None if arguments.file else "en"
     text = recognizer.transcribe(audio, lang=lang).text
     while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS):

@@ -86,7 +86,10 @@ class Terminal(Display):
     def _draw(self) -> None:
         meter = f"[{'#' * self._cells:<{METER_CELLS}}] "
         # A line that wrapped could not be redrawn, so the oldest words give way.
-        text, room = self._firm + self._tentative, shutil.get_terminal_size().columns - len(meter) - 1
+        text, room = (
+            self._firm + self._tentative,
+            shutil.get_terminal_size().columns - len(meter) - 1,
+        )
         text = text[-room:]
         while text and columns(text) > room:
             text = text[1:]

@@ -45,7 +45,9 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
     checks: dict[str, Callable[[], str]] = {
         "Model": lambda: "; ".join(_state(models, s) for s in models.configured_sources()),
         "Language": lambda: ", ".join(dict.fromkeys([settings.lang, *settings.secondary_langs])),
-        "Vocabulary": lambda: f"{len(read_terms(settings.vocabulary, settings.vocabulary_files))} terms",
+        "Vocabulary": lambda: (
+            f"{len(read_terms(settings.vocabulary, settings.vocabulary_files))} terms"
+        ),
         "Microphone": _microphones,
         "OVOS": _ovos,
     }
@@ -58,7 +60,9 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
     print_table(rows)
 
     block = {key: value for key, value in vars(arguments).items() if key in SETTING_FLAGS}
-    config: dict[str, Any] = {"stt": {"module": PLUGIN_NAME, "fallback_module": "", PLUGIN_NAME: block}}
+    config: dict[str, Any] = {
+        "stt": {"module": PLUGIN_NAME, "fallback_module": "", PLUGIN_NAME: block}
+    }
     if len(settings.household) > 1:
         config["stt"][PLUGIN_NAME].pop("lang", None)
         config["lang"], *config["secondary_langs"] = (each.tag for each in settings.household)

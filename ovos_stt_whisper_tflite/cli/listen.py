@@ -36,7 +36,9 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
 class Dictation:
     """Decodes on a thread, so that Ctrl-C never lands in the middle of a phrase."""
 
-    def __init__(self, core: Transcription, microphone: Microphone | None, display: Display) -> None:
+    def __init__(
+        self, core: Transcription, microphone: Microphone | None, display: Display
+    ) -> None:
         self._core, self._microphone, self._display = core, microphone, display
         self._inbox = Inbox(microphone.format if microphone else PcmFormat(), BACKLOG_SECONDS)
         self._latest = b""

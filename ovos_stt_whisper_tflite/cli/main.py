@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 
 from .. import __version__
@@ -41,7 +42,9 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, description: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=description, description=description, parents=[shared])
+        return commands.add_parser(
+            name, help=description, description=description, parents=[shared]
+        )
 
     transcribe = command("transcribe", "turn recordings into text or subtitles")
     transcribe.add_argument("inputs", nargs="+", metavar="FILE", help="a file, a folder, or -")
@@ -75,6 +78,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     logging.basicConfig(format="whisper-tflite: %(message)s")
     try:
+        with redirect_stdout(sys.stderr):  # OVOS logs to standard output, where our text goes
+            # First, since each line that it logs while loading scans every imported module.
+            import_module("ovos_config")
         from .startup import open_recognizer
 
         flags = {key: value for key, value in vars(arguments).items() if key in SETTING_FLAGS}

@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from typing import Any
 
+from .. import assistant
 from ..audio.vad import shared_silero
 from ..recognizer import Recognizer
 from ..store.progress import Progress
@@ -45,11 +46,8 @@ class DownloadBar:
 def open_recognizer(flags: dict[str, Any]) -> Iterator[Recognizer]:
     if "vocabulary" in flags:
         flags = {**flags, "vocabulary": ",".join(flags["vocabulary"])}
-    with redirect_stdout(sys.stderr):  # OVOS logs to standard output, where our text goes
-        from .. import assistant
-
-        lang = flags.get("lang") or assistant.system_language()
-        options = assistant.read_options(**{**flags, "lang": lang} if lang else flags)
+    lang = flags.get("lang") or assistant.system_language()
+    options = assistant.read_options(**{**flags, "lang": lang} if lang else flags)
     with native_chatter_hidden():
         shared_silero()  # LiteRT announces itself once, with the first graph
     bar = DownloadBar()

@@ -107,7 +107,9 @@ def _targets(recordings: dict[str, Path], folder: Path, kind: str) -> dict[str, 
     """talk.wav gives talk.srt, or talk.wav.srt if there is a talk.mp3 too."""
     stems = Counter(own.parent / own.stem for own in recordings.values())
     targets = {
-        name: folder / own.parent / f"{own.name if stems[own.parent / own.stem] > 1 else own.stem}.{kind}"
+        name: folder
+        / own.parent
+        / f"{own.name if stems[own.parent / own.stem] > 1 else own.stem}.{kind}"
         for name, own in recordings.items()
     }
     for target, count in Counter(targets.values()).items():

@@ -1,47 +1,32 @@
 """Writes the files of a bundle: two graphs, and the tables beside them."""
 
-from dataclasses import replace
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Floats, samples_in
-from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, ResizableGraphs, Shape
+from ..runtime import RUNS_INT8, LoadedGraph
+from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, Shape, decoder_inputs, encoder_inputs
 from ..whisper.network import Network, Pass
-from ..whisper.spec import POSITION_FRAMES, WINDOW_POSITIONS, ModelSpec
+from ..whisper.spec import WINDOW_POSITIONS, ModelSpec
 from ..whisper.tables import Tables
-from . import whisper
 from .checkpoint import read_description, read_weights
-from .graph import Resizable, graph_file
-from .layers import AUDIO_POSITIONS, TEXT_POSITIONS, TOKEN_EMBEDDING, Layers
+from .layers import AUDIO_POSITIONS, TEXT_POSITIONS, TOKEN_EMBEDDING
 from .quantise import Weights, row_blocks, to_int8
-
-INITIAL_SHAPE = Shape(window=128, rows=4, slots=32)
+from .writing import INITIAL_SHAPE, GraphWriter, rewritten
 
 
 def build(checkpoint: Path, folder: Path, threads: int) -> ModelSpec:
     spec, pieces = read_description(checkpoint)
     weights = read_weights(checkpoint)
-    write_encoder(weights, spec, folder / ENCODER_FILE)
-    write_decoder(weights, spec, folder / DECODER_FILE)
+    GraphWriter(weights, spec).write(folder)
     _write_tables(weights, pieces, folder)
-    network = Network(spec, Tables.load(folder), ResizableGraphs(folder, spec, threads))
-    np.save(folder / "importance.npy", _importance(network))
+    with nullcontext(folder) if RUNS_INT8 else rewritten(folder, spec) as graphs:
+        network = Network(spec, Tables.load(folder), _OneAtATime(graphs, spec, threads))
+        np.save(folder / "importance.npy", _importance(network))
     return spec
-
-
-def write_encoder(weights: Weights, spec: ModelSpec, path: Path, fixed: Shape | None = None) -> None:
-    shape, axis = (fixed, int) if fixed else (INITIAL_SHAPE, Resizable)
-    window, frames = axis(shape.window), axis(shape.window * POSITION_FRAMES)
-    with graph_file(path) as graph:
-        whisper.encoder(graph, Layers(graph, weights, spec), spec, window, frames)
-
-
-def write_decoder(weights: Weights, spec: ModelSpec, path: Path, fixed: Shape | None = None) -> None:
-    shape, axis = (fixed, int) if fixed else (INITIAL_SHAPE, Resizable)
-    sizes = map(axis, (shape.window, shape.rows, shape.slots, shape.slots + shape.rows))
-    with graph_file(path) as graph:
-        whisper.decoder(graph, Layers(graph, weights, spec), spec, *sizes)
 
 
 def _write_tables(weights: Weights, pieces: list[bytes], folder: Path) -> None:
@@ -57,6 +42,27 @@ def _write_tables(weights: Weights, pieces: list[bytes], folder: Path) -> None:
     )
     for name, table in vars(tables).items():
         np.save(folder / f"{name}.npy", table)
+
+
+@dataclass
+class _OneAtATime:
+    """Graphs for a single pass. The full window fits because the two never share the memory."""
+
+    folder: Path
+    spec: ModelSpec
+    threads: int
+
+    def fit(self, shape: Shape) -> Shape:
+        return shape
+
+    def encoder(self, shape: Shape) -> LoadedGraph:
+        self._encoder = LoadedGraph(self.folder / ENCODER_FILE, self.threads)
+        return self._encoder.resize(encoder_inputs(self.spec, shape))
+
+    def decoder(self, shape: Shape) -> LoadedGraph:
+        self._encoder.unload()
+        decoder = LoadedGraph(self.folder / DECODER_FILE, self.threads)
+        return decoder.resize(decoder_inputs(self.spec, shape))
 
 
 def _importance(network: Network) -> Floats:

@@ -106,7 +106,9 @@ class Tensor:
             source = self.graph.apply("PAD", [self, margins], (1, time, 1, channels))
         shape = (1, (time - weight.shape[1]) // stride + 1, 1, weight.shape[0])
         options = {"Padding": 1, "StrideH": stride, "StrideW": 1}  # 1 is VALID
-        return self.graph.apply("CONV_2D", [source, weight, bias], shape, "Conv2DOptions", **options)
+        return self.graph.apply(
+            "CONV_2D", [source, weight, bias], shape, "Conv2DOptions", **options
+        )
 
 
 def concatenate(parts: Sequence[Tensor], axis: int) -> Tensor:

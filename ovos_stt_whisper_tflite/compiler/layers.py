@@ -19,11 +19,15 @@ class Layers:
     graph: Graph
     weights: Weights
     spec: ModelSpec
+    int8: bool
 
     def linear(self, name: str, x: Tensor) -> Tensor:
         shape = self.weights.shape(f"{name}.weight")
-        blocks = map(to_int8, row_blocks(self.weights, f"{name}.weight"))
-        weight = self.graph.quantised(f"{name}.weight", shape, 8, blocks)
+        if self.int8:
+            blocks = map(to_int8, row_blocks(self.weights, f"{name}.weight"))
+            weight = self.graph.quantised(f"{name}.weight", shape, 8, blocks)
+        else:
+            weight = self._floats(f"{name}.weight")
         bias = self._zeros(shape[0]) if name.endswith("k_proj") else self._floats(f"{name}.bias")
         return x.linear(weight, bias)
 
@@ -43,7 +47,7 @@ class Layers:
 
     def convolve(self, name: str, x: Tensor, *, stride: int, quantised: bool) -> Tensor:
         kernel = self.weights.read(f"{name}.weight").transpose(0, 2, 1)[:, :, None]
-        if quantised:
+        if quantised and self.int8:
             weight = self.graph.quantised(f"{name}.weight", kernel.shape, 8, [to_int8(kernel)])
         else:
             weight = self.graph.constant(kernel, f"{name}.weight")

@@ -77,7 +77,7 @@ def decoder(
 
 def attention(query: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
     """(heads, rows, head_width) on (heads, n, head_width) -> shares of (heads, rows, n)."""
-    scaled = query * query.shape[-1] ** -0.5
+    scaled: Tensor = query * query.shape[-1] ** -0.5
     return (scaled.matmul(keys, transposed=True) + bias).softmax()
 
 

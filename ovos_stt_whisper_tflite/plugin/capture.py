@@ -39,7 +39,9 @@ class Start:
 class Worker:
     """Decodes the audio since one start, on a thread of its own."""
 
-    def __init__(self, recognizer: Recognizer, inbox: Inbox, languages: tuple[Language, ...]) -> None:
+    def __init__(
+        self, recognizer: Recognizer, inbox: Inbox, languages: tuple[Language, ...]
+    ) -> None:
         self.inbox, self.languages = inbox, languages
         self._segments: list[Segment] = []
         self._error: Exception | None = None
@@ -167,7 +169,9 @@ class Capture:
             covered = _among(languages, worker.languages)
             if covered or lost_seconds:
                 early = worker.result()
-            heard = [parse_language(segment.language) for segment in early.segments] if early else []
+            heard = (
+                [parse_language(segment.language) for segment in early.segments] if early else []
+            )
             if early and covered and _among(heard, languages):
                 return early
             self.cancel()

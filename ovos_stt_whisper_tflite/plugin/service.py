@@ -134,7 +134,9 @@ class Service:
         with self._lock:
             capture, self._capture = self._capture, None
         settings = self.recognizer.settings  # raises if they are bad
-        return capture.finish(settings.candidates(lang or capture.lang)) if capture else Transcript(())
+        return (
+            capture.finish(settings.candidates(lang or capture.lang)) if capture else Transcript(())
+        )
 
     def _open_capture(self, lang: str) -> Capture | None:
         if self._closed or not isinstance(self._recognizer, Recognizer):
@@ -172,4 +174,6 @@ def _blocks(audio: Any) -> Iterator[Floats]:
     elif data is audio:
         yield from pcm_blocks(bytes(data), PcmFormat(*assistant.listener_format()))
     else:
-        yield from pcm_blocks(bytes(data), PcmFormat(int(audio.sample_rate), int(audio.sample_width)))
+        yield from pcm_blocks(
+            bytes(data), PcmFormat(int(audio.sample_rate), int(audio.sample_width))
+        )

@@ -91,7 +91,9 @@ class Installation:
         except OSError as error:
             self._error = ModelError(f"cannot install {name}: {error}; check model_dir")
         except Exception as error:  # a waiting caller must hear of it, whatever it is
-            self._error = ModelError(f"cannot build {name}, as it is not a usual Whisper: {error!r}")
+            self._error = ModelError(
+                f"cannot build {name}, as it is not a usual Whisper: {error!r}"
+            )
         finally:
             self._ended_at = time.monotonic()
             self.done.set()

@@ -3,7 +3,7 @@
 import threading
 from weakref import WeakValueDictionary
 
-from ..runtime import Delegate, running_on
+from ..runtime import RUNS_INT8, Delegate, running_on
 from ..whisper.engine import Engine
 from ..whisper.graphs import Graphs, ResizableGraphs
 from ..whisper.network import Network
@@ -25,9 +25,20 @@ def load(bundle: Bundle, threads: int, cores: frozenset[int], delegate: Delegate
             if delegate:
                 from .delegated import DelegatedGraphs  # brings the compiler
 
-                graphs = DelegatedGraphs(bundle, threads, delegate)
+                graphs = DelegatedGraphs(
+                    bundle, threads, delegate, lambda: _on_cpu(bundle, threads)
+                )
             else:
-                graphs = ResizableGraphs(bundle.folder, bundle.spec, threads)
+                graphs = _on_cpu(bundle, threads)
             network = Network(bundle.spec, Tables.load(bundle.folder), graphs)
             engine = _engines[key] = Engine(network, padding_slots(bundle.name), cores)
         return engine
+
+
+def _on_cpu(bundle: Bundle, threads: int) -> Graphs:
+    if RUNS_INT8:
+        return ResizableGraphs(bundle.folder, bundle.spec, threads)
+    from ..compiler.writing import rewritten
+
+    with rewritten(bundle.folder, bundle.spec) as folder:
+        return ResizableGraphs(folder, bundle.spec, threads)

@@ -26,7 +26,9 @@ class Progress:
             return f"installed {self.model}"
         if self.building:
             return f"building {self.model}"
-        share = f" of {megabytes(self.total)}, {self.downloaded / self.total:.0%}" if self.total else ""
+        share = (
+            f" of {megabytes(self.total)}, {self.downloaded / self.total:.0%}" if self.total else ""
+        )
         return f"downloading {self.model}: {megabytes(self.downloaded)}{share}"
 
 

@@ -30,7 +30,9 @@ class Shelf:
                 raise ModelError(f"the bundle {source.folder} is damaged; copy it again")
             return bundle
         bundle = read_bundle(self.folder / source.slug)
-        if not bundle or (source.folder and fingerprint(source.folder) not in ("", bundle.revision)):
+        if not bundle or (
+            source.folder and fingerprint(source.folder) not in ("", bundle.revision)
+        ):
             return None
         return bundle if bundle.is_intact() else None
 
@@ -80,7 +82,7 @@ class Shelf:
 
 def is_bundle_folder(folder: Path) -> bool:
     """Whether it is ours to delete: `model_dir` may hold the user's own things too."""
-    ours = ("*.tflite", "*.npy", MANIFEST)
+    ours = ("*.tflite", "*.npy", ".passing-*", MANIFEST)
     return (folder / MANIFEST).exists() or (
         folder.is_dir() and all(any(map(path.match, ours)) for path in folder.iterdir())
     )

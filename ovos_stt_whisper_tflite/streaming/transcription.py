@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from os.path import commonprefix
 
 from ..arrays import Floats, samples_in
 from ..audio.vad import frames_in
@@ -149,7 +148,8 @@ class Transcription:
         previous, self._last_partial = self._last_partial, text
         if not text and not previous:
             return None
-        firm = commonprefix([previous, text])
+        pairs = enumerate(zip(previous, text, strict=False))
+        firm = text[: next((n for n, (old, new) in pairs if old != new), len(previous))]
         if firm != text and not written_without_spaces(firm[-1:]):
             firm = re.sub(r"\S*$", "", firm)  # whole words only
         return Partial(firm, text[len(firm) :], *phrase.speech_seconds)

@@ -137,4 +137,3 @@ class Engine:
         bonus = [SAME_LANGUAGE_BONUS * (c == request.previous_language) for c in candidates]
         shares = softmax(self.network.tables.logits(opening, np.array(tokens)) + np.array(bonus))
         return candidates[int(shares.argmax())], float(shares.max())
-

@@ -39,25 +39,28 @@ class ResizableGraphs:
         return shape
 
     def encoder(self, shape: Shape) -> LoadedGraph:
-        self._encoder.resize(
-            {
-                "mel": (1, shape.window * POSITION_FRAMES, 1, self._spec.mel_bins),
-                "positions": (shape.window, self._spec.width),
-                "log_weights": (shape.window,),
-            }
-        )
-        return self._encoder
+        return self._encoder.resize(encoder_inputs(self._spec, shape))
 
     def decoder(self, shape: Shape) -> LoadedGraph:
-        spec = self._spec
-        shapes: dict[str, tuple[int, ...]] = {
-            "embeddings": (shape.rows, spec.width),
-            "mask": (shape.rows, shape.slots + shape.rows),
-            "log_weights": (shape.window,),
-        }
-        for n in range(spec.decoder_layers):
-            for part in ("keys", "values"):
-                shapes[f"{part}.{n}"] = (spec.heads, shape.slots, spec.head_width)
-                shapes[f"audio_{part}.{n}"] = (spec.heads, shape.window, spec.head_width)
-        self._decoder.resize(shapes)
-        return self._decoder
+        return self._decoder.resize(decoder_inputs(self._spec, shape))
+
+
+def encoder_inputs(spec: ModelSpec, shape: Shape) -> dict[str, tuple[int, ...]]:
+    return {
+        "mel": (1, shape.window * POSITION_FRAMES, 1, spec.mel_bins),
+        "positions": (shape.window, spec.width),
+        "log_weights": (shape.window,),
+    }
+
+
+def decoder_inputs(spec: ModelSpec, shape: Shape) -> dict[str, tuple[int, ...]]:
+    shapes: dict[str, tuple[int, ...]] = {
+        "embeddings": (shape.rows, spec.width),
+        "mask": (shape.rows, shape.slots + shape.rows),
+        "log_weights": (shape.window,),
+    }
+    for n in range(spec.decoder_layers):
+        for part in ("keys", "values"):
+            shapes[f"{part}.{n}"] = (spec.heads, shape.slots, spec.head_width)
+            shapes[f"audio_{part}.{n}"] = (spec.heads, shape.window, spec.head_width)
+    return shapes

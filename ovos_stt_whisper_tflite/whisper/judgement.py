@@ -60,7 +60,9 @@ def gather_evidence(
     # After the start token, nothing but control tokens has any probability to speak of.
     controls = softmax(tables.logits(opening, np.arange(special.end, special.no_timestamps + 2)))
     first = best.steps[0]
-    openers = softmax(tables.logits(first.state, np.append(first.tokens, [*special.suppressed, special.end])))
+    openers = softmax(
+        tables.logits(first.state, np.append(first.tokens, [*special.suppressed, special.end]))
+    )
 
     def letters(token: int) -> bytes:
         return tables.piece(token).lower().translate(None, SEPARATORS)

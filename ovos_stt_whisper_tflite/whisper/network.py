@@ -89,10 +89,10 @@ class Pass:
             decoder[name][:, new_slots] = decoder[f"new_{name}"][:, :count]
 
     def state(self, row: int) -> Floats:
-        return self._decoder["state"][row].copy()
+        return np.array(self._decoder["state"][row])
 
     def rough_logits(self, row: int) -> Floats:
-        return self._decoder["rough_logits"][row].copy()
+        return np.array(self._decoder["rough_logits"][row])
 
     def attention(self, row: int, heads: Sequence[Sequence[int]]) -> Floats:
         """(heads, window): where each (layer, head) looked in the audio."""

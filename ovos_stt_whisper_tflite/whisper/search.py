@@ -113,7 +113,9 @@ class Search:
             if self.vocabulary:
                 match = self.vocabulary.advance(match, piece)
                 gain += match.bonus - parent.match.bonus
-            yield Hypothesis(parent.score + gain, (*parent.tokens, token), steps, parent.path, match)
+            yield Hypothesis(
+                parent.score + gain, (*parent.tokens, token), steps, parent.path, match
+            )
 
     def _offer(self, row: int, *, first: bool) -> Step:
         """The 4-bit projection's shortlist, with log-probabilities from the 8-bit one."""
@@ -135,7 +137,9 @@ class Search:
         if self.aligned:
             looks = self.run.attention(row, network.spec.alignment_heads)
             attention = looks[:, : self.run.audio_positions]
-        return Step(tokens, logits - np.log(np.exp(logits).sum() * (1 + left_out)), state, attention)
+        return Step(
+            tokens, logits - np.log(np.exp(logits).sum() * (1 + left_out)), state, attention
+        )
 
 
 def _score(hypothesis: Hypothesis) -> float:
