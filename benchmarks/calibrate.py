@@ -1,9 +1,10 @@
 """Fits the weights in whisper/judgement.py, on the tune half of a corpus.
 
-    python -m benchmarks.calibrate CORPUS [--sounds FOLDER...]
+    python -m benchmarks.calibrate CORPUS [--sounds FOLDER...] [--words FOLDER]
 
 The shipped weights were fitted with the sounds of Debian's `scratch`, less those with
-voices: the Vocals folder and PartyNoise.
+voices: the Vocals folder and PartyNoise. The words were 0 to 20 from Debian's
+`asterisk-core-sounds-{es,ru}-g722`.
 """
 
 import argparse
@@ -80,7 +81,18 @@ def utterances(root, english_only):
             ][n % 3 == 0]
 
 
-def collect(root, sound_folders):
+def single_words(root, folder):
+    """Cut tight: (audio, language). Files in `folder` are named like `es-1.wav`."""
+    clips = corpus.load(root, ["en-numbers*", "en-keywords"], "tune")
+    found = [(clip.read(), "en") for clip in clips if " " not in clip.text]
+    for path in sorted(Path(folder).iterdir()) if folder else []:
+        found.append((np.concatenate(list(file_blocks(path))), path.name[:2]))
+    for audio, lang in found:
+        loud = np.flatnonzero(np.abs(audio) > 0.05 * np.abs(audio).max())
+        yield audio[loud[0] : loud[-1]], lang
+
+
+def collect(root, sound_folders, word_folder):
     judgement.SPEECH_WEIGHTS = (1.0,) + (0.0,) * (len(judgement.SPEECH_WEIGHTS) - 1)
     speech, correctness, chance = [], [], random.Random(0)
     sounds = list(noises(root, sound_folders))
@@ -93,6 +105,8 @@ def collect(root, sound_folders):
                 speech.append((found[0].evidence, True))
                 if lang == clip.lang:
                     correctness.append((found[0].evidence, clip, found[0].text))
+        for audio, lang in single_words(root, None if english_only else word_folder):
+            speech += [(r.evidence, True) for r in readings(recognizer, audio, lang)[:1]]
         for sound in sounds:
             lang = "en" if english_only else chance.choice(["en", "en", "en", *NEIGHBOURS])
             speech += [(r.evidence, False) for r in readings(recognizer, sound, lang)]
@@ -103,8 +117,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("--sounds", nargs="*", default=[], help="folders of sounds without speech")
+    parser.add_argument("--words", help="a folder of single words")
     arguments = parser.parse_args()
-    speech, correctness = collect(arguments.corpus, arguments.sounds)
+    speech, correctness = collect(arguments.corpus, arguments.sounds, arguments.words)
 
     labels = [label for _, label in speech]
     costs = [MISSED_SPEECH_COST if label else 1.0 for label in labels]

@@ -29,6 +29,12 @@ RENAMES = [
 ]
 
 
+def openai_name(name):
+    for old, new in RENAMES:
+        name = name.replace(old, new)
+    return name
+
+
 def integers(*values):
     return struct.pack(f"<{len(values)}i", *values)
 
@@ -53,10 +59,8 @@ def convert(checkpoint, path):
         out.write(integers(spec.max_tokens, spec.width, spec.heads, spec.decoder_layers))
         out.write(integers(spec.mel_bins, MOSTLY_Q8_0, *filters.shape) + filters.tobytes())
         out.write(integers(len(pieces)) + b"".join(integers(len(p)) + p for p in pieces))
-        for name in weights._tensors:
-            values = weights.read(name)
-            for old, new in RENAMES:
-                name = name.replace(old, new)
+        for stored in weights._tensors:
+            name, values = openai_name(stored), weights.read(stored)
             if "conv" in name and values.ndim == 1:
                 values = values[:, None]
             if values.ndim == 3:

@@ -1,54 +1,51 @@
-"""Our word starts against those of `transformers`, on the same clips."""
-
-from difflib import SequenceMatcher
+"""Our word starts against those of OpenAI's own implementation, for the same clips and words."""
 
 import numpy as np
-from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneration
+import torch
+import whisper
+from whisper.timing import find_alignment
 
 from ovos_stt_whisper_tflite import Recognizer
-from ovos_stt_whisper_tflite.compiler.checkpoint import read_description
+from ovos_stt_whisper_tflite.compiler.checkpoint import read_description, read_weights
 
 from . import corpus, report
 from .engines import checkpoint
+from .ggml import openai_name
 
 
-def reference_words(model, pieces, audio):
-    extract = WhisperFeatureExtractor(model.config.num_mel_bins)
-    inputs = extract(
-        audio, sampling_rate=corpus.RATE, return_tensors="pt", return_attention_mask=True
-    )
-    output = model.generate(**inputs, language="en", return_token_timestamps=True)
-    # Its times are where tokens end, so a word starts at the time of the token before.
-    ends = output["token_timestamps"][0].tolist()
-    words = []
-    for token, start in zip(output["sequences"][0].tolist(), [0.0, *ends], strict=False):
-        if token < len(pieces):
-            if pieces[token].startswith(b" ") or not words:
-                words.append(["", start])
-            words[-1][0] += pieces[token].decode(errors="ignore")
-    return words
+def reference_model(folder):
+    (spec, _), weights = read_description(folder), read_weights(folder)
+    vocabulary, _ = weights.shape("decoder.embed_tokens.weight")
+    audio = spec.mel_bins, 1500, spec.width, spec.heads, spec.encoder_layers
+    text = vocabulary, spec.max_tokens, spec.width, spec.heads, spec.decoder_layers
+    model = whisper.Whisper(whisper.ModelDimensions(*audio, *text))
+    model.load_state_dict({openai_name(n): torch.tensor(weights.read(n)) for n in weights._tensors})
+    heads = torch.zeros(spec.decoder_layers, spec.heads, dtype=torch.bool)
+    heads[tuple(zip(*spec.alignment_heads, strict=True))] = True
+    model.alignment_heads = heads.to_sparse()
+    return model
 
 
-def letters(text):
-    return "".join(filter(str.isalnum, text.lower()))
+def reference_starts(model, audio, words):
+    """For each word, the start of its first piece; OpenAI times punctuation apart."""
+    tokenizer = whisper.tokenizer.get_tokenizer(model.is_multilingual, language="en")
+    mel = whisper.log_mel_spectrogram(whisper.pad_or_trim(audio), model.dims.n_mels)
+    tokens = tokenizer.encode("".join(f" {word.text.strip()}" for word in words))
+    timings = find_alignment(model, tokenizer, tokens, mel, len(audio) // 160)
+    return [timing.start for timing in timings if timing.word.startswith(" ")]
 
 
 def main():
     options = report.parser(__doc__).parse_args()
-    folder = checkpoint(options.model)
-    model = WhisperForConditionalGeneration.from_pretrained(folder, attn_implementation="eager")
-    _, pieces = read_description(folder)
+    model = reference_model(checkpoint(options.model))
     recognizer = Recognizer(model=options.model, threads=options.threads)
     first, later = [], []
     for clip in corpus.load(options.corpus, ["en-commonvoice", "en-libri-*"], options.split):
-        theirs = reference_words(model, pieces, clip.read())
-        ours = [w for s in recognizer.segments(clip.read(), words=True) for w in s.words]
-        matcher = SequenceMatcher(
-            None, [letters(w.text) for w in ours], [letters(t) for t, _ in theirs]
-        )
-        for i, j, size in matcher.get_matching_blocks():
-            for n in range(size):
-                (later if j + n else first).append(abs(ours[i + n].start - theirs[j + n][1]))
+        if ours := [w for s in recognizer.segments(clip.read(), words=True) for w in s.words]:
+            theirs = reference_starts(model, clip.read(), ours)
+            gaps = [abs(word.start - start) for word, start in zip(ours, theirs, strict=True)]
+            first.append(gaps[0])
+            later += gaps[1:]
     report.header("Words", "Median difference", "Within 150 ms")
     for label, gaps in ("all", first + later), ("first of a clip", first), ("the rest", later):
         near = report.share(sum(gap <= 0.1501 for gap in gaps), len(gaps))

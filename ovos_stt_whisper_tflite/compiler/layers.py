@@ -45,12 +45,10 @@ class Layers:
         unit = centred * ((centred * centred).mean() + NORM_EPSILON).map("RSQRT")
         return unit * self._floats(f"{name}.weight") + self._floats(f"{name}.bias")
 
-    def convolve(self, name: str, x: Tensor, *, stride: int, quantised: bool) -> Tensor:
+    def convolve(self, name: str, x: Tensor, stride: int) -> Tensor:
+        """In floats: at 8 bits all frames would share one scale, the encoder's largest error."""
         kernel = self.weights.read(f"{name}.weight").transpose(0, 2, 1)[:, :, None]
-        if quantised and self.int8:
-            weight = self.graph.quantised(f"{name}.weight", kernel.shape, 8, [to_int8(kernel)])
-        else:
-            weight = self.graph.constant(kernel, f"{name}.weight")
+        weight = self.graph.constant(kernel, f"{name}.weight")
         return x.convolve(weight, self._floats(f"{name}.bias"), stride, padding=1)
 
     def rough_logits(self, x: Tensor) -> Tensor:

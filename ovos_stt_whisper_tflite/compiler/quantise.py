@@ -28,7 +28,6 @@ def row_blocks(weights: Weights, name: str, row_count: int | None = None) -> Ite
 
 
 def to_int8(rows: Floats) -> tuple[Int8s, Floats]:
-    rows = rows.reshape(len(rows), -1)
     return _round(rows, np.abs(rows).max(axis=1), 127)
 
 

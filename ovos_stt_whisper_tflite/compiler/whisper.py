@@ -16,8 +16,8 @@ def encoder(graph: Graph, layers: Layers, spec: ModelSpec, window: Axis, frames:
     positions = graph.input("positions", window, spec.width)
     log_weights = graph.input("log_weights", window)
 
-    x = layers.convolve("encoder.conv1", mel, stride=1, quantised=False).gelu()
-    x = layers.convolve("encoder.conv2", x, stride=2, quantised=True).gelu()
+    x = layers.convolve("encoder.conv1", mel, stride=1).gelu()
+    x = layers.convolve("encoder.conv2", x, stride=2).gelu()
     x = x.reshape(-1, spec.width) + positions
     for n in range(spec.encoder_layers):
         block = f"encoder.layers.{n}"

@@ -44,7 +44,7 @@ class Installer:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise ModelNotReadyError(f"the disk of {self.shelf.folder} is full") from error
             raise
-        except ModelError:
+        except (ModelError, ValueError, RuntimeError):  # the checkpoint itself is at fault
             shutil.rmtree(self._work, ignore_errors=True)
             raise
         shutil.rmtree(self._work)

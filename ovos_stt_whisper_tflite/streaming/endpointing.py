@@ -8,6 +8,7 @@ from ..audio.vad import frames_in
 OPEN_AT = 0.3  # the rating that starts speech
 STAY_AT = 0.15  # and the one that keeps it going
 PRE_ROLL = frames_in(0.5)
+LEAD_IN = frames_in(0.3)  # of silence, imagined before a stream: Whisper misses an abrupt start
 HANGOVER = frames_in(0.26)
 LONGEST = frames_in(28)
 OVERLAP = frames_in(4)  # heard twice where speech never pauses, so that no word is cut
@@ -34,7 +35,7 @@ class Endpointer:
         self._now = 0
         self._start: int | None = None
         self._speech_stop = 0
-        self._last_stop = 0
+        self._last_stop = -LEAD_IN
 
     @property
     def open_span(self) -> Span | None:

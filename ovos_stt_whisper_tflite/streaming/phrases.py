@@ -11,7 +11,18 @@ import numpy as np
 
 from ..arrays import SAMPLE_RATE, Floats
 from ..audio.vad import FRAME_SAMPLES, VoiceDetector
-from .endpointing import OPEN_AT, OVERLAP, STAY_AT, UTTERANCE, Endpointer, PausePolicy, Span
+from .endpointing import (
+    LEAD_IN,
+    OPEN_AT,
+    OVERLAP,
+    STAY_AT,
+    UTTERANCE,
+    Endpointer,
+    PausePolicy,
+    Span,
+)
+
+SILENT_FRAME = np.zeros(FRAME_SAMPLES, np.float32), 0.0
 
 
 def seconds_at(frame: int) -> float:
@@ -49,8 +60,8 @@ class PhraseCutter:
         self.endpointer = Endpointer(policy)
         self._detector = VoiceDetector()
         self._unframed: Floats = np.zeros(0, np.float32)
-        self._frames: deque[tuple[Floats, float]] = deque()
-        self._first_frame = 0
+        self._frames: deque[tuple[Floats, float]] = deque([SILENT_FRAME] * LEAD_IN)
+        self._first_frame = -LEAD_IN
 
     def feed(self, samples: Floats) -> list[Phrase]:
         """Returns the phrases that these samples end."""

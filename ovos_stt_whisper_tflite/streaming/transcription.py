@@ -114,7 +114,9 @@ class Transcription:
     def _words(self, phrase: Phrase, reading: Reading) -> list[Word]:
         """On the stream's clock, and joined to those held from the phrase before."""
         offset, (onset, _) = seconds_at(phrase.span.start), phrase.speech_seconds
-        words = [Word(w.text, offset + w.start, offset + w.end) for w in reading.words]
+        words = [
+            Word(w.text, max(0, offset + w.start), max(0, offset + w.end)) for w in reading.words
+        ]
         if words:  # alignment gives the first word all of the pre-roll
             words[0] = replace(words[0], start=max(words[0].start, min(onset, words[0].end)))
         if self._held:

@@ -15,7 +15,7 @@ from ..runtime import running_on
 from .graphs import Shape
 from .judgement import Evidence, gather_evidence
 from .network import Network, Pass
-from .search import Budget, Search, loop_start
+from .search import Budget, Search, loop_start, says_something_twice
 from .spec import WINDOW_POSITIONS
 from .tables import softmax
 from .text import timed_words, write
@@ -47,7 +47,7 @@ class Reading:
     language: Language
     language_probability: float
     evidence: Evidence
-    looped: bool
+    looped: bool  # or may have: the full window tells a loop from a real repeat
     cut_short: bool  # there was more text than the decoder has room for
 
 
@@ -124,7 +124,7 @@ class Engine:
         if request.words and text.string:
             attention = [step.attention for step in best.steps if step.attention is not None]
             words = timed_words(text, written, [*token_starts(attention), seconds])
-        looped = not finished and not cut_short
+        looped = says_something_twice(best.tokens) if finished else not cut_short
         return Reading(
             text.string, words, language, language_probability, evidence, looped, cut_short
         )

@@ -15,8 +15,8 @@ from .search import Hypothesis
 from .tables import softmax
 from .vocabulary import SEPARATORS
 
-SPEECH_WEIGHTS = (-6.48, 1.26, -0.67, -1.22, 0.37, -0.51, 1.15)
-CONFIDENCE_WEIGHTS = (-1.17, -3.27, -0.6, -0.53)
+SPEECH_WEIGHTS = (-5.68, 1.45, -0.67, -1.43, 0.43, -1.07, 0.84)
+CONFIDENCE_WEIGHTS = (-2.06, -3.73, -0.21, -0.49)
 NEGLIGIBLE = 0.002
 
 

@@ -154,6 +154,16 @@ def _exhausted(tokens: tuple[int, ...], budget: Budget) -> bool:
     return len(tokens) >= budget.most or (len(tokens) >= budget.usual and loop_start(tokens) > 0)
 
 
+def says_something_twice(tokens: tuple[int, ...]) -> bool:
+    """Whether three or more tokens come twice running, as when a loop has ended by itself."""
+    return any(
+        tokens[start : start + period] == tokens[start + period : start + 2 * period]
+        for start, token in enumerate(tokens)
+        for period in range(3, (len(tokens) - start) // 2 + 1)
+        if tokens[start + period] == token
+    )
+
+
 def loop_start(tokens: tuple[int, ...]) -> int:
     """Where the tokens start only to repeat themselves, or 0 if they do not."""
     for period in range(1, len(tokens) // 2 + 1):

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from .spec import POSITION_SAMPLES, WINDOW_POSITIONS
 
-MARGIN = 16  # positions kept whole after the audio
+MARGIN = 4  # positions kept whole after the audio, which the mel and the stem spread into
 SIZE_STEP = 16
 LAST = WINDOW_POSITIONS - 1  # unlike any other: it sees the convolution's zero edge
 

@@ -44,7 +44,7 @@ def main():
     for number, path in enumerate(sorted(SPHINX.glob("librivox/*.wav")), start=1):
         save(SPEECH / f"austen-{number}.flac", "-i", path)
     save(SPEECH / "spanish.flac", "-i", ASTERISK / "es/conf-onlyperson.g722")
-    save(SPEECH / "russian.flac", "-i", ASTERISK / "ru/conf-locked.g722")
+    save(SPEECH / "russian.flac", "-i", ASTERISK / "ru/vm-nomore.g722")
     mandarin = ["espeak-ng", "-v", "cmn-latn-pinyin", "-s", "140", "--stdout"]
     wav = subprocess.check_output([*mandarin, "wo3 men5 shuo1 zhong1 guo2 hua4"])
     save(SPEECH / "mandarin.flac", "-i", "-", data=wav)

@@ -1,0 +1,66 @@
+import base64
+import signal
+
+import pytest
+
+from ovos_stt_whisper_tflite.settings import DETECTOR_NAME, PLUGIN_NAME
+
+from ..support.speech import SAYS, clip, pcm, words
+
+
+def test_dinkum_hears_the_assistants_language(assistant, stack):
+    ovos = assistant(stack, lang="ru-RU")
+    ovos.start_dinkum()
+    ovos.send("mycroft.mic.listen")
+    ovos.play("russian")
+    assert ovos.heard() == (SAYS["russian"], "ru-ru")
+
+    ovos.send("opm.stt.query")
+    assert PLUGIN_NAME in ovos.wait_for("opm.stt.query.response", 30)["plugins"]["ru"]
+    ovos.listener.send_signal(signal.SIGINT)
+    assert ovos.listener.wait(30) == 0
+
+
+def test_dinkum_labels_each_language_of_a_bilingual_household(assistant, stack):
+    detector = {"audio_transformers": {DETECTOR_NAME: {}}}
+    ovos = assistant(stack, detector, lang="en-US", secondary_langs=["es-ES"], **detector)
+    ovos.start_dinkum()
+    for name, lang in ("spanish", "es-es"), ("weather", "en-us"):
+        ovos.wake()
+        ovos.play(name)
+        assert ovos.heard() == (SAYS[name], lang)
+
+
+def test_dinkum_transcribes_audio_from_the_bus_during_a_live_capture(assistant, stack):
+    ovos = assistant(stack)
+    ovos.start_dinkum()
+    ovos.wake()
+    ovos.play("austen-5")
+    ovos.wait_for(1.5)
+    audio = base64.b64encode(pcm(clip("door"))).decode()
+    ovos.send("recognizer_loop:b64_transcribe", audio=audio, lang="en-US")
+    [[text, confidence]] = ovos.wait_for("recognizer_loop:b64_transcribe.response", 30)[
+        "transcriptions"
+    ]
+    assert (words(text), confidence > 0.6) == (SAYS["door"], True)
+    assert ovos.heard()[0] == SAYS["austen-5"]
+
+
+@pytest.mark.parametrize("mode", ["hybrid_listen", "continuous_listen"])
+def test_dinkum_hears_follow_ups_that_have_no_wake_word(assistant, mode):
+    ovos = assistant("stable", {mode: True})
+    ovos.start_dinkum()
+    if mode == "hybrid_listen":
+        ovos.wake()
+    for name in "weather", "forward":
+        ovos.play(name)
+        assert ovos.heard()[0] == SAYS[name]
+
+
+def test_the_simple_listener_hears(assistant):
+    ovos = assistant("servers")
+    ovos.start_bus()
+    ovos.start("ovos-simple-listener")
+    ovos.wake()
+    ovos.play("weather")
+    assert ovos.heard()[0] == SAYS["weather"]

@@ -1,0 +1,54 @@
+import asyncio
+
+import requests
+import soxr
+from wyoming.asr import Transcribe, Transcript
+from wyoming.audio import AudioChunk, AudioStart, AudioStop
+from wyoming.client import AsyncTcpClient
+
+from ovos_stt_whisper_tflite.settings import PLUGIN_NAME
+
+from ..support.processes import eventually, free_port, is_listening
+from ..support.speech import RATE, SAYS, clip, pcm, silence, words
+
+
+def test_the_http_server_takes_any_language_and_rate(assistant):
+    port = free_port()
+    options = ["--engine", PLUGIN_NAME, "--host", "127.0.0.1", "--port", port]
+    assistant("servers").start("ovos-stt-server", *options)
+    eventually(lambda: is_listening(port))
+
+    def post(route, audio, **query):
+        return requests.post(
+            f"http://127.0.0.1:{port}/{route}", pcm(audio), params=query, timeout=60
+        )
+
+    assert words(post("stt", clip("spanish"), lang="es-es").text) == SAYS["spanish"]
+    wide = soxr.resample(clip("weather"), RATE, 44_100)
+    assert words(post("stt", wide, lang="en-us", sample_rate=44_100).text) == SAYS["weather"]
+    assert post("lang_detect", clip("russian"), valid_langs="en-US,ru-RU").json()["lang"] == "ru-RU"
+
+
+def test_eight_wyoming_clients_at_once_each_get_their_own_answer(assistant):
+    port = free_port()
+    options = ["--plugin-name", PLUGIN_NAME, "--uri", f"tcp://127.0.0.1:{port}"]
+    assistant("servers").start("wyoming-ovos-stt", *options)
+    eventually(lambda: is_listening(port))
+
+    async def ask(audio):
+        async with AsyncTcpClient("127.0.0.1", port) as client:
+            form = RATE, 2, 1
+            for event in (
+                Transcribe(),
+                AudioStart(*form),
+                AudioChunk(*form, pcm(audio)),
+                AudioStop(),
+            ):
+                await client.write_event(event.event())
+            return words(Transcript.from_event(await client.read_event()).text)
+
+    async def ask_all(audios):
+        return await asyncio.wait_for(asyncio.gather(*map(ask, audios)), 60)
+
+    names = list(SAYS)[:8]
+    assert asyncio.run(ask_all([*map(clip, names), silence(1)])) == [*map(SAYS.get, names), ""]

@@ -1,0 +1,83 @@
+"""Agreement with `transformers`, through the fixture that data/make_reference.py wrote."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ovos_stt_whisper_tflite import Recognizer
+from ovos_stt_whisper_tflite.compiler.checkpoint import read_weights
+from ovos_stt_whisper_tflite.compiler.writing import GraphWriter
+from ovos_stt_whisper_tflite.store.bundle import read_bundle
+from ovos_stt_whisper_tflite.store.catalogue import resolve
+from ovos_stt_whisper_tflite.store.hub import Repository
+from ovos_stt_whisper_tflite.store.loading import load
+from ovos_stt_whisper_tflite.whisper.graphs import ResizableGraphs, Shape
+from ovos_stt_whisper_tflite.whisper.mel import log_mel
+from ovos_stt_whisper_tflite.whisper.network import Pass
+from ovos_stt_whisper_tflite.whisper.tables import softmax
+
+from ..support.speech import DATA, clip
+
+REFERENCE = np.load(DATA / "reference.npz")
+AUDIO = clip("austen-2")
+
+
+@pytest.fixture(scope="module")
+def network(model_dir):
+    return load(read_bundle(model_dir / "tiny"), 2, frozenset(), None).network
+
+
+def forced_logits(network, window):
+    """One token a step, from a cache that starts too small."""
+    run, path, logits = Pass(network, AUDIO, Shape(window, 1, 4)), (), []
+    for token, best in zip(REFERENCE["tokens"], REFERENCE["best_tokens"], strict=True):
+        [path] = run.branch([path])
+        run.step([token], [path])
+        logits.append(network.tables.logits(run.state(0), best))
+    return np.array(logits)
+
+
+@pytest.mark.parametrize("bins", [80, 128])
+def test_mel_is_within_1e_4(bins):
+    assert np.abs(log_mel(AUDIO, bins, 320)[::4] - REFERENCE[f"mel_{bins}"]).max() < 1e-4
+
+
+def encoder_error(network):
+    Pass(network, AUDIO, shape := Shape(1500, 1, 4))
+    heads = network.graphs.encoder(shape)["audio_values.3"].copy()
+    ours, theirs = heads.transpose(1, 0, 2).reshape(1500, -1)[::25], REFERENCE["audio_values"]
+    return np.linalg.norm(ours - theirs) / np.linalg.norm(theirs.astype(np.float32))
+
+
+def test_encoder_output_is_within_15_percent_at_8_bits(network):
+    assert encoder_error(network) < 0.15
+
+
+@pytest.mark.parametrize(("window", "mean_error"), [(1500, 0.25), (224, 0.5)])
+def test_logits_agree_and_choose_the_same_tokens(network, window, mean_error):
+    ours, theirs = forced_logits(network, window), REFERENCE["best_logits"]
+    difference = ours - theirs
+    assert np.abs(difference - difference.mean(axis=1, keepdims=True)).mean() < mean_error
+    assert (
+        max(np.abs(softmax(a) - softmax(b)).max() for a, b in zip(ours, theirs, strict=True)) < 0.2
+    )
+    assert not ours.argmax(axis=1).any()
+
+
+def test_the_same_graphs_in_floats_are_within_a_thousandth(network, tmp_path):
+    source = resolve("tiny")
+    for file in source.files:
+        Repository(source.repository, source.revision).fetch(file, tmp_path, lambda: None)
+    GraphWriter(read_weights(tmp_path), network.spec, int8=False).write(tmp_path)
+    exact = replace(network, graphs=ResizableGraphs(tmp_path, network.spec, 2))
+    assert encoder_error(exact) < 0.001
+
+
+def test_word_starts_agree(network):
+    [segment] = Recognizer(model="tiny").segments(AUDIO, words=True)
+    opens_word = [network.tables.piece(t).startswith(b" ") for t in REFERENCE["tokens"][4:]]
+    # A word starts where the token before it ends; `transformers` has 0 for the first two.
+    theirs = np.append(0, REFERENCE["token_ends"][:-1])[opens_word]
+    ours = np.array([word.start for word in segment.words])
+    assert np.abs(ours - theirs)[2:].max() <= 0.1
