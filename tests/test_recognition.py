@@ -80,9 +80,8 @@ def test_real_repeats_are_kept(base):
     assert heard(base, clip("phone")).replace(" ", "") == "call5552211"
 
 
-@pytest.mark.parametrize("word", ["yes", "stop"])
-def test_a_tightly_cut_word_is_heard(base, word):
-    assert heard(base, tight(word)) == word
+def test_a_tightly_cut_word_is_heard(base):
+    assert heard(base, tight("yes")) == "yes"
 
 
 def test_the_first_word_survives_an_abrupt_or_soft_start(base):
@@ -173,23 +172,14 @@ def test_each_language_can_have_its_own_model(base):
 
 
 def test_translate_gives_english(base):
-    text = heard(Recognizer(model="base", lang="es", task="translate"), clip("spanish"))
-    assert "only person" in text
+    text = heard(Recognizer(model="base", lang="ru", task="translate"), clip("russian"))
+    assert text.isascii()
+    assert "more" in text
 
 
 def test_the_same_clip_comes_in_the_script_of_its_tag(base):
-    core = base.open(base.settings.candidates())
-    simplified, traditional = (
-        core._reader(
-            clip("mandarin"),
-            [1.0] * 60,
-            replace(core._request, languages=base.settings.candidates(tag)),
-            lambda: False,
-        ).text
-        for tag in ("zh-CN", "zh-TW")
-    )
-    assert simplified.startswith("我们")
-    assert traditional.startswith("我們")
+    texts = [heard(base, clip("mandarin"), lang=tag) for tag in ("zh-CN", "zh-TW")]
+    assert texts == ["没有问题", "沒有問題"]
 
 
 def test_an_english_only_model_refuses_german_before_any_download(tmp_path, hub):

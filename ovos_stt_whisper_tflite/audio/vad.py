@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import webrtcvad
+import _webrtcvad  # its wrapper fails to import once OVOS's VAD plugin has put back an old one
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -53,7 +53,9 @@ class VoiceDetector:
     """Rates the consecutive frames of one stream, the same however they are batched."""
 
     def __init__(self) -> None:
-        self._gate = webrtcvad.Vad(GATE_MODE)
+        self._gate = _webrtcvad.create()
+        _webrtcvad.init(self._gate)
+        _webrtcvad.set_mode(self._gate, GATE_MODE)
         self._context: Floats = np.zeros(CONTEXT_SAMPLES, np.float32)
         self._memory: Floats = np.zeros(MEMORY_SHAPE, np.float32)
         self._floor, self._peak = 1.0, 0.0
@@ -81,7 +83,7 @@ class VoiceDetector:
         return windows * np.array(gains, np.float32)[:, None]
 
     def _rate(self, pcm: NDArray[np.int16], samples: Floats) -> float:
-        if self._gate.is_speech(pcm.tobytes(), SAMPLE_RATE):
+        if _webrtcvad.process(self._gate, SAMPLE_RATE, pcm.tobytes(), GATE_SAMPLES):
             self._hold = GATE_HOLD_FRAMES
         speech = 0.0
         if self._hold:

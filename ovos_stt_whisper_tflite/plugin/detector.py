@@ -24,16 +24,21 @@ class WhisperTFLiteLanguageDetector(AudioLanguageDetector):  # type: ignore[misc
         self._service = Service(None, detects=True)
         self._service.prepare()
 
+    @property
+    def _household(self) -> list[str]:
+        """The tags as they are in the config; the stock `valid_langs` respells the first."""
+        return [language.tag for language in self._service.recognizer.settings.household]
+
     def detect(
         self, audio_data: Any, valid_langs: Iterable[str] | None = None
     ) -> tuple[str, float]:
-        return self._service.identify(audio_data, valid_langs or self.valid_langs)
+        return self._service.identify(audio_data, valid_langs or self._household)
 
     def transform(self, audio_data: bytes) -> tuple[bytes, dict[str, Any]]:
         """In the listener `audio_data` is only the last chunk; the speech is in `speech_feed`."""
         try:
             lang, probability = self._service.identify_live(
-                lambda: bytes(self.speech_feed.buffer) or audio_data, self.valid_langs
+                lambda: bytes(self.speech_feed.buffer) or audio_data, self._household
             )
         except WhisperTFLiteError as error:
             LOG.warning("cannot detect the language: %s", error)

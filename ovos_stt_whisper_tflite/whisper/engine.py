@@ -26,7 +26,7 @@ from .window import compact_size
 MAX_WAITING_CALLERS = 64
 TARGET_PEAK = 0.5  # Whisper's features depend on level, and it errs more on quiet audio
 MAX_GAIN = 100.0
-SAME_LANGUAGE_BONUS = 2.0  # nats, for the language of the phrase before
+SAME_LANGUAGE_BONUS = 0.5  # nats, for the language of the phrase before
 
 
 @dataclass(frozen=True)

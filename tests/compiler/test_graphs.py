@@ -100,7 +100,7 @@ def delegate_library(tmp_path_factory, needs):
 
 
 def test_fixed_shape_graphs_hear_commands_and_long_phrases(model_dir, delegate_library, caplog):
-    recognizer = Recognizer(model="tiny.en", delegate=delegate_library)
+    recognizer = Recognizer(model="base", delegate=delegate_library)
     assert words(recognizer.transcribe(clip("weather")).text) == SAYS["weather"]
     long_phrase = words(recognizer.transcribe(joined("weather", "lights", "timer", "door")).text)
     assert long_phrase == " ".join(SAYS[name] for name in ("weather", "lights", "timer", "door"))

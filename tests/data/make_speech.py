@@ -21,7 +21,6 @@ SPOKEN = {
     "weather": "What is the weather like tomorrow?",
     "door": "Is the front door locked?",
     "yes": "Yes.",
-    "stop": "Stop.",
     "thanks": "Thank you.",
     "no-no-no": "No, no, no.",
     "phone": "Call five five five, two two one one.",
@@ -45,8 +44,8 @@ def main():
         save(SPEECH / f"austen-{number}.flac", "-i", path)
     save(SPEECH / "spanish.flac", "-i", ASTERISK / "es/conf-onlyperson.g722")
     save(SPEECH / "russian.flac", "-i", ASTERISK / "ru/vm-nomore.g722")
-    mandarin = ["espeak-ng", "-v", "cmn-latn-pinyin", "-s", "140", "--stdout"]
-    wav = subprocess.check_output([*mandarin, "wo3 men5 shuo1 zhong1 guo2 hua4"])
+    mandarin = ["espeak-ng", "-v", "cmn-latn-pinyin", "-s", "150", "--stdout"]
+    wav = subprocess.check_output([*mandarin, "mei2 you3 wen4 ti2"])
     save(SPEECH / "mandarin.flac", "-i", "-", data=wav)
 
 

@@ -104,13 +104,13 @@ class Assistant:
             self.send("mycroft.voice.is_ready")
             return (self.wait_for("mycroft.voice.is_ready.response", 0.5) or {}).get("status")
 
-        eventually(ready)
+        eventually(ready, 40)
 
     def send(self, kind, **data):
         self._bus.send(json.dumps({"type": kind, "data": data, "context": {}}))
 
     def wait_for(self, *kinds_and_seconds):
-        """The data of the next message of any of these kinds, or None."""
+        """The context and data of the next message of any of these kinds, or None."""
         *kinds, seconds = kinds_and_seconds
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
@@ -122,7 +122,7 @@ class Assistant:
             if message["type"] == "mycroft.volume.get":  # or the listener waits for the answer
                 self.send("mycroft.volume.get.response", percent=0.5)
             if message["type"] in kinds:
-                return message["data"]
+                return message["context"] | message["data"]
         return None
 
     def wake(self):
@@ -136,7 +136,7 @@ class Assistant:
     def heard(self):
         data = self.wait_for("recognizer_loop:utterance", "ovos.utterance.handle", 30)
         assert data, "\n".join(log.read_text() for log in self.home.glob("*.log"))
-        return speech.words(data["utterances"][0]), data["lang"].lower()
+        return speech.words(data["utterances"][0]), data.get("stt_lang", data["lang"]).lower()
 
 
 @pytest.fixture

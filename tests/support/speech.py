@@ -16,7 +16,7 @@ SAYS = {
     "door": "is the front door locked",
     "forward": "go forward 10 meters",
     "thanks": "thank you",
-    "austen-2": "he was not an ill disposed young man",
+    "no-no-no": "no no no",
     "austen-5": "he might even have been made amiable himself",
     "spanish": "por el momento usted es la única persona en la conferencia",
     "russian": "больше сообщений нет",
