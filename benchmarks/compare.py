@@ -44,7 +44,7 @@ def main():
     parser.add_argument("--sets", nargs="+", default=everything, help="names or patterns")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--peer-model", help="by default, the same as ours")
-    parser.add_argument("--json", type=Path, help="also save the figures, for benchmarks.chart")
+    parser.add_argument("--json", type=Path, help="also save the figures")
     options = parser.parse_args()
 
     clips = corpus.load(options.corpus, options.sets, options.split)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tomllib
 
@@ -48,8 +49,10 @@ def test_a_git_url_installs_and_transcribes(source_copy, tmp_path):
 
 
 @pytest.mark.parametrize("version", ["3.12", "3.13"])
-def test_newer_pythons_work(wheel, tmp_path, needs, version):
-    needs(f"python{version}")
+def test_newer_pythons_work(wheel, tmp_path, monkeypatch, version):
+    monkeypatch.setenv("PYENV_VERSION", version)
+    if subprocess.call(f"python{version} --version", shell=True):
+        pytest.skip(f"needs Python {version}")
     programs = make_environment(tmp_path / "venv", wheel, python=f"python{version}")
     assert heard(programs, "--model", "base") == SAYS["weather"]
     run(programs / "python", "-c", "import ovos_stt_whisper_tflite.plugin", cwd=programs)
