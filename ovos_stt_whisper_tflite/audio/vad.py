@@ -4,8 +4,8 @@ import threading
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import _webrtcvad  # its wrapper fails to import once OVOS's VAD plugin has put back an old one
+import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 

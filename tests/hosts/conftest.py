@@ -134,7 +134,7 @@ class Assistant:
         (self.home / "next.pcm").rename(self.home / "speech.pcm")
 
     def heard(self):
-        data = self.wait_for("recognizer_loop:utterance", "ovos.utterance.handle", 30)
+        data = self.wait_for("recognizer_loop:utterance", "ovos.utterance.handle", 20)
         assert data, "\n".join(log.read_text() for log in self.home.glob("*.log"))
         return speech.words(data["utterances"][0]), data.get("stt_lang", data["lang"]).lower()
 

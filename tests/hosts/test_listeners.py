@@ -5,6 +5,7 @@ import pytest
 
 from ovos_stt_whisper_tflite.settings import DETECTOR_NAME, PLUGIN_NAME
 
+from ..support.processes import run
 from ..support.speech import SAYS, clip, pcm, words
 
 
@@ -15,10 +16,18 @@ def test_dinkum_hears_the_assistants_language(assistant, stack):
     ovos.play("russian")
     assert ovos.heard() == (SAYS["russian"], "ru-ru")
 
-    ovos.send("opm.stt.query")
-    assert PLUGIN_NAME in ovos.wait_for("opm.stt.query.response", 30)["plugins"]["ru"]
+    ovos.send("ovos.languages.stt")
+    assert "ru" in ovos.wait_for("ovos.languages.stt.response", 10)["langs"]
     ovos.listener.send_signal(signal.SIGINT)
     assert ovos.listener.wait(30) == 0
+
+
+def test_the_plugin_manager_finds_the_config_entry(environment, stack):
+    program = f"""
+from ovos_plugin_manager.stt import get_stt_module_configs
+print(get_stt_module_configs({PLUGIN_NAME!r})["de"][0]["meta"])
+"""
+    assert "Whisper TFLite (German)" in run(environment(stack) / "python", "-c", program)
 
 
 def test_dinkum_labels_each_language_of_a_bilingual_household(assistant, stack):
