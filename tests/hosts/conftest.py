@@ -136,6 +136,7 @@ class Assistant:
     def heard(self):
         data = self.wait_for("recognizer_loop:utterance", "ovos.utterance.handle", 20)
         assert data, "\n".join(log.read_text() for log in self.home.glob("*.log"))
+        self.wait_for(0.5)  # alpha sends it under both names
         return speech.words(data["utterances"][0]), data.get("stt_lang", data["lang"]).lower()
 
 
