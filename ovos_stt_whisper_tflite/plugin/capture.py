@@ -21,7 +21,7 @@ from ..whisper.search import AbandonedError
 BRIEFLY = Patience(seconds=2.0, stand_in=True)
 BACKLOG_SECONDS = 2 * 3600  # received but not yet decoded
 KEPT_SECONDS = 120  # for a second reading, should the language change at the end
-WITHDRAW_WITHIN = 1.0  # seconds
+WITHDRAW_WITHIN = 5.0  # seconds; the listener converts its audio in between
 ASK_FOR_MODEL_EVERY = 2.0
 TOO_LATE = (
     f"only the last {KEPT_SECONDS} s of a stream can be decoded after the event; "

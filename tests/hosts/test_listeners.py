@@ -1,12 +1,14 @@
 import base64
+import io
 import signal
 
 import pytest
+import soundfile
 
 from ovos_stt_whisper_tflite.settings import DETECTOR_NAME, PLUGIN_NAME
 
 from ..support.processes import run
-from ..support.speech import SAYS, clip, pcm, words
+from ..support.speech import RATE, SAYS, clip, words
 
 
 def test_dinkum_hears_the_assistants_language(assistant, stack):
@@ -40,13 +42,14 @@ def test_dinkum_labels_each_language_of_a_bilingual_household(assistant, stack):
         assert ovos.heard() == (SAYS[name], lang)
 
 
-def test_dinkum_transcribes_audio_from_the_bus_during_a_live_capture(assistant):
-    ovos = assistant("alpha")
+def test_dinkum_transcribes_audio_from_the_bus_during_a_live_capture(assistant, stack):
+    ovos = assistant(stack)
     ovos.start_dinkum()
     ovos.wake()
     ovos.play("austen-5")
     ovos.wait_for(1.5)
-    audio = base64.b64encode(pcm(clip("door"))).decode()
+    soundfile.write(wav := io.BytesIO(), clip("door"), RATE, format="WAV")
+    audio = base64.b64encode(wav.getvalue()).decode()
     ovos.send("recognizer_loop:b64_transcribe", audio=audio, lang="en-US")
     [[text, confidence]] = ovos.wait_for("recognizer_loop:b64_transcribe.response", 30)[
         "transcriptions"
