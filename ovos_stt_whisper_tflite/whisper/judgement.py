@@ -13,7 +13,7 @@ from ..arrays import Floats
 from .network import Network
 from .search import Hypothesis
 from .tables import softmax
-from .vocabulary import SEPARATORS
+from .vocabulary import letters_of
 
 SPEECH_WEIGHTS = (-5.68, 1.45, -0.67, -1.43, 0.43, -1.07, 0.84)
 CONFIDENCE_WEIGHTS = (-2.06, -3.73, -0.21, -0.49)
@@ -65,7 +65,7 @@ def gather_evidence(
     )
 
     def letters(token: int) -> bytes:
-        return tables.piece(token).lower().translate(None, SEPARATORS)
+        return letters_of(tables.piece(token))
 
     words = []
     for token, step in zip(best.tokens[:length], best.steps, strict=False):

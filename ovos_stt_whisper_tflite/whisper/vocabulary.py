@@ -44,7 +44,7 @@ class Vocabulary:
         # bytes.lower() only knows ASCII, so other alphabets need their capitals listed.
         self._keys = sorted(
             {
-                _key(form.encode())
+                letters_of(form.encode())
                 for term in self._spellings.values()
                 for form in (term, term.lower(), term.title(), term.capitalize(), _fold(term))
             }
@@ -64,7 +64,7 @@ class Vocabulary:
                     said, earned = (*said, (prefix, bonus)), earned + bonus
                     break
             prefixes = (*prefixes, (b"", 0)) if piece else ()
-        letters, grown = _key(piece), {}
+        letters, grown = letters_of(piece), {}
         for prefix, joins in prefixes:
             if self._next_key(longer := prefix + letters).startswith(longer):
                 grown[longer] = joins + bool(prefix and not new_word)
@@ -110,7 +110,7 @@ def _reads_as(said: str, term: str) -> bool:
     return len(_words(said)) <= parts or len(term) >= SAFE_TO_JOIN
 
 
-def _key(text: bytes) -> bytes:
+def letters_of(text: bytes) -> bytes:
     return text.lower().translate(None, SEPARATORS)
 
 
