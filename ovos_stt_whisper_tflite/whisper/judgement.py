@@ -61,7 +61,7 @@ def gather_evidence(
     controls = softmax(tables.logits(opening, np.arange(special.end, special.no_timestamps + 2)))
     first = best.steps[0]
     openers = softmax(
-        tables.logits(first.state, np.append(first.tokens, [*special.suppressed, special.end]))
+        tables.logits(first.state, np.array([*first.tokens, *special.suppressed, special.end]))
     )
 
     def letters(token: int) -> bytes:
@@ -70,7 +70,7 @@ def gather_evidence(
     words = []
     for token, step in zip(best.tokens[:length], best.steps, strict=False):
         if chosen := letters(token):
-            offered = zip(step.tokens.tolist(), np.exp(step.log_probs).tolist(), strict=True)
+            offered = zip(step.tokens, map(math.exp, step.log_probs), strict=True)
             words.append(sum(p for t, p in offered if p > NEGLIGIBLE and letters(t) == chosen))
     return Evidence(
         voice=voice,

@@ -4,23 +4,27 @@ A decoder step is bound by reading the weights, so a few rival hypotheses ride a
 the same step for little more than the price of one.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats
 from .network import Pass, Path
-from .vocabulary import SEPARATORS, Match, Vocabulary
+from .vocabulary import SEPARATORS, Match, Vocabulary, letters_of
 
 SHORTLIST_DEPTH = 10.0  # nats below the best rough score
 SHORTLIST_SIZE = 24
-BEAM_DEPTH = 3.0  # nats below the best hypothesis
+BEAM_DEPTH = 2.5  # nats below the best hypothesis
 TERM_DEPTH = 8.0  # nats below the best token, for one that a listed term may lift
 LETTER_REWARD = 0.15  # nats; without it the search prefers to skip words
 NOT_LETTERS = SEPARATORS + bytes(range(0x80, 0xC0))  # with UTF-8's continuation bytes
+TAIL_BYTES = 8
+FULL_STOPS = {mark.encode() for mark in ".?!。？！"}
+END_MARGIN = 4.0  # nats by which the end must beat every word, for a full stop to be the last
 LOOP_TOKENS = 12
 
 
@@ -29,10 +33,10 @@ class AbandonedError(Exception):
 
 
 class Step(NamedTuple):
-    """What the decoder offered for one position."""
+    """What the decoder offered for one position, likeliest first."""
 
-    tokens: Integers
-    log_probs: Floats
+    tokens: list[int]
+    log_probs: list[float]
     state: Floats
     attention: Floats | None  # (alignment heads, audio positions)
 
@@ -43,6 +47,7 @@ class Hypothesis(NamedTuple):
     steps: tuple[Step, ...] = ()  # one for each token
     path: Path = ()  # of the prompt and all tokens but the last
     match: Match = Match()
+    tail: bytes = b""  # its last letters
 
 
 @dataclass(frozen=True)
@@ -73,8 +78,8 @@ class Search:
         stepped = {prompt_row: Hypothesis(path=tuple(range(prompt_length)))}
         finished: list[Hypothesis] = []
         while True:
-            rivals = [new for row, old in stepped.items() for new in self._extend(old, row)]
-            rivals.sort(key=_score, reverse=True)
+            extended = (new for row, old in stepped.items() for new in self._extend(old, row))
+            rivals = _distinct(extended, end)
             floor = max(map(_sure_score, rivals + finished)) - BEAM_DEPTH
             beam = self._prune(rivals, floor)
             finished += [rival for rival in beam if rival.tokens[-1] == end]
@@ -103,19 +108,35 @@ class Search:
     def _extend(self, parent: Hypothesis, row: int) -> Iterator[Hypothesis]:
         network = self.run.network
         step = self._offer(row, first=not parent.tokens)
-        tokens, log_probs, steps = step.tokens, step.log_probs, (*parent.steps, step)
-        likely = log_probs >= log_probs.max() - (TERM_DEPTH if self.vocabulary else BEAM_DEPTH)
-        tokens, log_probs = tokens[likely], log_probs[likely]
-        for token, log_prob in zip(tokens.tolist(), log_probs.tolist(), strict=True):
-            piece = network.tables.piece(token)
-            gain = log_prob + LETTER_REWARD * len(piece.translate(None, NOT_LETTERS))
-            match = parent.match
-            if self.vocabulary:
-                match = self.vocabulary.advance(match, piece)
-                gain += match.bonus - parent.match.bonus
-            yield Hypothesis(
-                parent.score + gain, (*parent.tokens, token), steps, parent.path, match
-            )
+        floor = step.log_probs[0] - (TERM_DEPTH if self.vocabulary else BEAM_DEPTH)
+        for token, log_prob in zip(step.tokens, step.log_probs, strict=True):
+            if log_prob < floor:
+                break
+            child = self._append(parent, token, log_prob, step)
+            # The step that would only confirm the end is a sixth of a command's.
+            if network.tables.piece(token) in FULL_STOPS and self._speech_is_over(step):
+                child = self._append(child, network.spec.tokens.end, 0.0, step)
+            yield child
+
+    def _append(self, parent: Hypothesis, token: int, log_prob: float, step: Step) -> Hypothesis:
+        piece, match = self.run.network.tables.piece(token), parent.match
+        score = parent.score + log_prob + LETTER_REWARD * len(piece.translate(None, NOT_LETTERS))
+        if self.vocabulary:
+            match = self.vocabulary.advance(match, piece)
+            score += match.bonus - parent.match.bonus
+        tokens, steps = (*parent.tokens, token), (*parent.steps, step)
+        tail = (parent.tail + letters_of(piece))[-TAIL_BYTES:]
+        return Hypothesis(score, tokens, steps, parent.path, match, tail)
+
+    def _speech_is_over(self, step: Step) -> bool:
+        """Whether, were there no punctuation, the text would clearly end here."""
+        network, floor = self.run.network, None
+        for token, log_prob in zip(step.tokens, step.log_probs, strict=True):
+            if token == network.spec.tokens.end:
+                floor = log_prob - END_MARGIN
+            elif any(map(str.isalnum, network.tables.piece(token).decode(errors="ignore"))):
+                return floor is not None and log_prob < floor
+        return floor is not None
 
     def _offer(self, row: int, *, first: bool) -> Step:
         """The 4-bit projection's shortlist, with log-probabilities from the 8-bit one."""
@@ -131,15 +152,23 @@ class Search:
             near = near[np.argpartition(-rough[near], SHORTLIST_SIZE)]
             shares = np.exp(rough[near] - top)
             left_out = shares[SHORTLIST_SIZE:].sum() / shares[:SHORTLIST_SIZE].sum()
-        tokens, state, attention = near[:SHORTLIST_SIZE].copy(), self.run.state(row), None
+        tokens, state, attention = near[:SHORTLIST_SIZE], self.run.state(row), None
         logits = network.tables.logits(state, tokens)
-        logits -= logits.max()
+        order = np.argsort(-logits)
+        logits = logits[order] - logits[order[0]]
+        log_probs = logits - math.log(np.exp(logits).sum() * (1 + left_out))
         if self.aligned:
             looks = self.run.attention(row, network.spec.alignment_heads)
             attention = looks[:, : self.run.audio_positions]
-        return Step(
-            tokens, logits - np.log(np.exp(logits).sum() * (1 + left_out)), state, attention
-        )
+        return Step(tokens[order].tolist(), log_probs.tolist(), state, attention)
+
+
+def _distinct(rivals: Iterable[Hypothesis], end: int) -> list[Hypothesis]:
+    """Best first. Rivals that end in the same letters would go on alike, so one is enough."""
+    kept: dict[object, Hypothesis] = {}
+    for rival in sorted(rivals, key=_score, reverse=True):
+        kept.setdefault((rival.tail, rival.match.prefixes, rival.tokens[-1] == end), rival)
+    return list(kept.values())
 
 
 def _score(hypothesis: Hypothesis) -> float:
