@@ -13,7 +13,7 @@ from ..arrays import Floats, Integers
 from .spec import POSITION_SAMPLES, WINDOW_POSITIONS
 
 MARGIN = 4  # positions kept whole after the audio, which the mel and the stem spread into
-SIZE_STEP = 16
+SIZE_STEP = 8
 LAST = WINDOW_POSITIONS - 1  # unlike any other: it sees the convolution's zero edge
 
 
@@ -43,7 +43,10 @@ def choose_window(samples: int, size: int, importance: Floats) -> Window:
     slots = size - kept - 1
     by_importance = kept + np.argsort(-importance[kept:LAST], kind="stable")
     sinks, rest = by_importance[: slots // 2], np.sort(by_importance[slots // 2 :])
-    edges = np.linspace(0, len(rest), slots - len(sinks) + 1).round().astype(np.intp)
+    # The runs lengthen with distance, as the audio attends most to the padding next to it.
+    runs = slots - len(sinks)
+    counts = np.arange(runs + 1)
+    edges = counts + (len(rest) - runs) * counts**2 // runs**2
     middles = rest[(edges[:-1] + edges[1:]) // 2]
     positions = np.concatenate([np.arange(kept), sinks, middles, [LAST]])
     weights = np.concatenate([np.ones(kept + len(sinks)), np.diff(edges), [1]])
