@@ -55,7 +55,7 @@ def ready_plugin(**settings):
 
     LOG.set_level("WARNING")
     with Recognizer(**settings) as recognizer:
-        recognizer.open(recognizer.settings.candidates())
+        recognizer.engine()
         plugin = WhisperTFLiteSTT(settings)
         plugin.execute(b"")
     return plugin

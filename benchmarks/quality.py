@@ -87,8 +87,7 @@ class Quality:
 
     def made_up_names(self, count):
         """Titles of one to three words, from the words that Whisper knows."""
-        languages = self.plain.settings.candidates()
-        tables = self.plain.open(languages)._reader.__self__.network.tables
+        tables = self.plain.engine().network.tables
         pieces = (tables.piece(token).decode(errors="ignore") for token in range(2000, 50_000))
         words = [
             p.strip().title() for p in pieces if p[:1] == " " and p.isascii() and p[1:].isalpha()

@@ -24,7 +24,7 @@ from .streaming.endpointing import UTTERANCE, PausePolicy
 from .streaming.phrases import first_speech
 from .streaming.transcription import Transcription
 from .terms import read_terms
-from .whisper.engine import Reading, Request
+from .whisper.engine import Engine, Reading, Request
 from .whisper.vocabulary import Vocabulary
 
 Audio = str | PathLike[str] | IO[bytes] | NDArray[Any]
@@ -95,6 +95,11 @@ class Recognizer:
         task, window, beam_size = self.settings.task, self.settings.window, self.settings.beam_size
         return Request(languages, task, window == "full", beam_size, self._vocabulary, words)
 
+    def engine(self, languages: tuple[Language, ...] = (), patience: Patience = WAIT) -> Engine:
+        """The loaded model for `languages`, or for the configured ones."""
+        languages = languages or self.settings.candidates()
+        return self.models.engine(self.models.source(languages), languages, patience)
+
     def open(
         self,
         languages: tuple[Language, ...],
@@ -102,13 +107,12 @@ class Recognizer:
         policy: PausePolicy = UTTERANCE,
         words: bool = False,
     ) -> Transcription:
-        request, models = self._request(languages, words), self.models
-        source = models.source(languages)
-        engine = models.engine(source, languages, patience)
+        request, engine = self._request(languages, words), self.engine(languages, patience)
         specialists = {
-            language: models.engine(own, [language], patience)
+            language: self.engine((language,), patience)
             for language in languages
-            if language.code in self.settings.model and (own := models.source([language])) != source
+            if language.code in self.settings.model
+            and self.models.source([language]) != self.models.source(languages)
         }
 
         def detect_then_read(
@@ -128,7 +132,7 @@ class Recognizer:
         speech = first_speech(blocks, DETECTION_SAMPLES)
         if not len(speech):
             return languages[0].tag, 0.0
-        engine = self.models.engine(self.models.source(languages), languages, patience)
+        engine = self.engine(languages, patience)
         language, probability = engine.identify(speech, self._request(languages))
         return language.tag, probability
 

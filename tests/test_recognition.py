@@ -90,20 +90,24 @@ def test_the_first_word_survives_an_abrupt_or_soft_start(base):
     assert heard(base, joined(1, soft)) == SAYS["timer"]
 
 
-def test_a_loop_is_read_again_on_the_full_window(base, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "second_sizes"), [("forward", range(256, 500)), ("thanks", [1500])]
+)
+def test_a_loop_is_read_again_with_more_padding(base, monkeypatch, name, second_sizes):
     sizes, choose = [], engine.Pass
 
     def cut_plainly(network, audio, shape):
         """Without its padding, as whisper.cpp's audio_ctx has it, Whisper loops."""
         sizes.append(shape.window)
         run = choose(network, audio, shape)
-        if shape.window < 1500:
+        if len(sizes) == 1:
             run._decoder["log_weights"][run.audio_positions :] = -30
         return run
 
     monkeypatch.setattr(engine, "Pass", cut_plainly)
-    assert heard(base, clip("forward")) == SAYS["forward"]
-    assert sizes[1:] == [1500]
+    assert heard(base, clip(name)) == SAYS[name]
+    assert len(sizes) == 2
+    assert sizes[1] in second_sizes
 
 
 def sentence_counts(text):
@@ -127,7 +131,7 @@ def test_unbroken_speech_loses_and_doubles_nothing_at_a_cut(base, first):
 
 def test_a_phrase_with_more_tokens_than_the_decoder_holds_is_not_cut_short(base, monkeypatch):
     core = base.open(base.settings.candidates(), policy=())
-    loaded = core._reader.__self__
+    loaded = base.engine()
     cramped = replace(loaded.network, spec=replace(loaded.network.spec, max_tokens=50))
     monkeypatch.setattr(loaded, "network", cramped)
     text = words(" ".join(segment.text for segment in core.run([joined(*AUSTEN)])))
@@ -210,7 +214,7 @@ def test_concurrent_callers_each_get_their_own_answer(base):
 
 
 def test_callers_past_the_limit_are_refused_at_once(base, monkeypatch):
-    loaded = base.open(base.settings.candidates())._reader.__self__
+    loaded = base.engine()
     monkeypatch.setattr(loaded, "_places", engine.threading.Semaphore(0))
     with pytest.raises(LimitError, match="64 callers"):
         base.transcribe(clip("door"))

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from .window import compact_size
 MAX_WAITING_CALLERS = 64
 TARGET_PEAK = 0.5  # Whisper's features depend on level, and it errs more on quiet audio
 MAX_GAIN = 100.0
+WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
 SAME_LANGUAGE_BONUS = 0.5  # nats, for the language of the phrase before
 
 
@@ -47,7 +48,8 @@ class Reading:
     language: Language
     language_probability: float
     evidence: Evidence
-    looped: bool  # or may have: the full window tells a loop from a real repeat
+    looped: bool  # and never found its end
+    repeats: bool  # which is either real or a loop that ended by itself
     cut_short: bool  # there was more text than the decoder has room for
 
 
@@ -56,7 +58,7 @@ class Engine:
 
     def __init__(self, network: Network, padding_slots: int, cores: frozenset[int]) -> None:
         self.network = network
-        self._padding_slots = padding_slots
+        self.padding_slots = padding_slots
         self._cores = cores
         self._lock = threading.Lock()
         self._places = threading.Semaphore(MAX_WAITING_CALLERS + 1)
@@ -73,7 +75,7 @@ class Engine:
 
     def identify(self, audio: Floats, request: Request) -> tuple[Language, float]:
         with self._turn():
-            search = self._encode(audio, request, lambda: False)
+            search = self._encode(audio, request, 0, lambda: False)
             opening, _ = search.read_prompt([self.network.spec.tokens.start])
             return self._choose_language(opening, request)
 
@@ -82,24 +84,34 @@ class Engine:
     ) -> Reading:
         """Raises AbandonedError, between tokens, once `abandoned()` is true."""
         with self._turn():
-            reading = self._read(audio, voice, request, abandoned)
-            if reading.looped and reading.text and not request.full_window:
-                return self._read(audio, voice, replace(request, full_window=True), abandoned)
+            reading = self._read(audio, voice, request, 0, abandoned)
+            if reading.text and (reading.looped or reading.repeats) and not request.full_window:
+                padding = WINDOW_POSITIONS if reading.looped else WIDE_PADDING
+                return self._read(audio, voice, request, padding, abandoned)
             return reading
 
-    def _encode(self, audio: Floats, request: Request, abandoned: Callable[[], bool]) -> Search:
+    def _encode(
+        self, audio: Floats, request: Request, least_padding: int, abandoned: Callable[[], bool]
+    ) -> Search:
         gain = TARGET_PEAK / max(float(np.abs(audio).max()), TARGET_PEAK / MAX_GAIN)
-        padding = WINDOW_POSITIONS if request.full_window else self._padding_slots
+        padding = max(
+            least_padding, WINDOW_POSITIONS if request.full_window else self.padding_slots
+        )
         slots = 16 * (2 + len(audio) // (3 * SAMPLE_RATE))  # for usual speech; the cache can grow
         shape = Shape(compact_size(len(audio), padding), request.beam_size, slots)
         run = Pass(self.network, audio * gain, shape)
         return Search(run, request.vocabulary, request.words, abandoned)
 
     def _read(
-        self, audio: Floats, voice: Sequence[float], request: Request, abandoned: Callable[[], bool]
+        self,
+        audio: Floats,
+        voice: Sequence[float],
+        request: Request,
+        least_padding: int,
+        abandoned: Callable[[], bool],
     ) -> Reading:
         spec, tables = self.network.spec, self.network.tables
-        search = self._encode(audio, request, abandoned)
+        search = self._encode(audio, request, least_padding, abandoned)
 
         # The first token's state names the language, so guess one and redo only the prompt.
         guess = request.previous_language or request.languages[0]
@@ -124,9 +136,9 @@ class Engine:
         if request.words and text.string:
             attention = [step.attention for step in best.steps if step.attention is not None]
             words = timed_words(text, written, [*token_starts(attention), seconds])
-        looped = says_something_twice(best.tokens) if finished else not cut_short
+        looped, repeats = not finished and not cut_short, says_something_twice(best.tokens)
         return Reading(
-            text.string, words, language, language_probability, evidence, looped, cut_short
+            text.string, words, language, language_probability, evidence, looped, repeats, cut_short
         )
 
     def _choose_language(self, opening: Floats, request: Request) -> tuple[Language, float]:

@@ -104,7 +104,7 @@ def test_fixed_shape_graphs_hear_commands_and_long_phrases(model_dir, delegate_l
     assert words(recognizer.transcribe(clip("weather")).text) == SAYS["weather"]
     long_phrase = words(recognizer.transcribe(joined("weather", "lights", "timer", "door")).text)
     assert long_phrase == " ".join(SAYS[name] for name in ("weather", "lights", "timer", "door"))
-    graphs = recognizer.open(recognizer.settings.candidates())._reader.__self__.network.graphs
+    graphs = recognizer.engine().network.graphs
     assert {shape.window for _, shape in graphs._loaded} == {320, 1500}
     assert not caplog.records
 
