@@ -9,16 +9,16 @@ SETS = ("en-commands*", "en-commonvoice", "en-libri-other-short", "de-*", "fr-*"
 
 def main():
     parser = report.parser(__doc__)
-    parser.add_argument("--slots", nargs="+", type=int, default=[48, 128])
+    parser.add_argument("--slots", nargs="+", type=int, default=[32, 48, 128])
     parser.add_argument("--every", type=int, default=1, help="take every n-th clip")
     options = parser.parse_args()
     sets = SETS[:3] if options.model.endswith(".en") else SETS
     clips = corpus.load(options.corpus, sets, options.split)[:: options.every]
     recognizer = Recognizer(model=options.model, threads=options.threads)
-    engine = recognizer.open(recognizer.settings.candidates())._reader.__self__
+    engine = recognizer.engine()
 
     cells = []
-    for engine._padding_slots in (*options.slots, 1500):
+    for engine.padding_slots in (*options.slots, 1500):
         texts = [recognizer.transcribe(clip.read(), lang=clip.lang).text for clip in clips]
         cells.append(report.share(*corpus.pooled_errors(clips, texts)))
     report.header("Model", *(f"{slots} slots" for slots in options.slots), "Full window")

@@ -91,7 +91,7 @@ def test_the_first_word_survives_an_abrupt_or_soft_start(base):
 
 
 @pytest.mark.parametrize(
-    ("name", "second_sizes"), [("forward", range(256, 500)), ("thanks", [1500])]
+    ("name", "second_sizes"), [("forward", range(256, 500)), ("lights", [1500])]
 )
 def test_a_loop_is_read_again_with_more_padding(base, monkeypatch, name, second_sizes):
     sizes, choose = [], engine.Pass

@@ -19,7 +19,6 @@ from .vocabulary import SEPARATORS, Match, Vocabulary, letters_of
 SHORTLIST_DEPTH = 10.0  # nats below the best rough score
 SHORTLIST_SIZE = 24
 BEAM_DEPTH = 2.5  # nats below the best hypothesis
-TERM_DEPTH = 8.0  # nats below the best token, for one that a listed term may lift
 LETTER_REWARD = 0.15  # nats; without it the search prefers to skip words
 NOT_LETTERS = SEPARATORS + bytes(range(0x80, 0xC0))  # with UTF-8's continuation bytes
 TAIL_BYTES = 8
@@ -108,11 +107,13 @@ class Search:
     def _extend(self, parent: Hypothesis, row: int) -> Iterator[Hypothesis]:
         network = self.run.network
         step = self._offer(row, first=not parent.tokens)
-        floor = step.log_probs[0] - (TERM_DEPTH if self.vocabulary else BEAM_DEPTH)
         for token, log_prob in zip(step.tokens, step.log_probs, strict=True):
-            if log_prob < floor:
+            only_in_a_term = log_prob < step.log_probs[0] - BEAM_DEPTH
+            if only_in_a_term and not self.vocabulary:
                 break
             child = self._append(parent, token, log_prob, step)
+            if only_in_a_term and not child.match.advanced:
+                continue
             # The step that would only confirm the end is a sixth of a command's.
             if network.tables.piece(token) in FULL_STOPS and self._speech_is_over(step):
                 child = self._append(child, network.spec.tokens.end, 0.0, step)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 # In nats. Whisper underrates a term the more, the longer it is and the more its words must be
 # pieced together from several tokens. In a longer list, each is less likely to be the one said.
 BONUS_PER_BYTE = 0.8
-BONUS_PER_JOIN = 3.0
-MAX_BONUS = 8.0  # for the bytes, and again for the joins
+BONUS_PER_JOIN = 4.0
+MAX_BONUS = 12.0  # for the bytes, and again for the joins
 SHORT_LIST = 20
 DISCOUNT = 1.0  # for each factor of e beyond a short list
-PATIENCE = 4.0  # how much further behind a hypothesis may be while a term is under way
+PATIENCE = 6.0  # how much further behind a hypothesis may be while a term is under way
 SEPARATORS = (string.whitespace + string.punctuation).encode()
 FIRST_UNSPACED_BYTE = 0xE0  # UTF-8 of the scripts that write no spaces: Thai, Chinese, Japanese
 SAFE_TO_JOIN = 6  # letters; a shorter term could swallow ordinary words, as "Meat" would "me at"
