@@ -4,7 +4,7 @@
 
 The shipped weights were fitted with the sounds of Debian's `scratch`, less those with
 voices: the Vocals folder and PartyNoise. The words were 0 to 20 from Debian's
-`asterisk-core-sounds-{es,ru}-g722`.
+`asterisk-core-sounds-{en,es,fr,it,ru}-g722`, and 17 one-word commands in three Piper voices.
 """
 
 import argparse
@@ -105,8 +105,9 @@ def collect(root, sound_folders, word_folder):
                 speech.append((found[0].evidence, True))
                 if lang == clip.lang:
                     correctness.append((found[0].evidence, clip, found[0].text))
-        for audio, lang in single_words(root, None if english_only else word_folder):
-            speech += [(r.evidence, True) for r in readings(recognizer, audio, lang)[:1]]
+        for audio, lang in single_words(root, word_folder):
+            if lang == "en" or not english_only:
+                speech += [(r.evidence, True) for r in readings(recognizer, audio, lang)[:1]]
         for sound in sounds:
             lang = "en" if english_only else chance.choice(["en", "en", "en", *NEIGHBOURS])
             speech += [(r.evidence, False) for r in readings(recognizer, sound, lang)]

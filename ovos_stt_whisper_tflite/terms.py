@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -26,9 +27,8 @@ def read_terms(listed: Sequence[str], files: Sequence[Path]) -> list[str]:
 def _tidy(term: str, where: str) -> str:
     if len(term) > MAX_TERM_LENGTH:
         raise LimitError(f"{where} has a term over {MAX_TERM_LENGTH} characters; list one a line")
-    return " ".join(
-        re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", re.sub("[\ufeff\u200b]", "", term)).split()
-    )
+    term = unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", term))  # macOS decomposes
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", term).split())
 
 
 def _file_terms(path: Path) -> Iterator[str]:

@@ -80,8 +80,9 @@ def test_real_repeats_are_kept(base):
     assert heard(base, clip("phone")).replace(" ", "") == "call5552211"
 
 
-def test_a_tightly_cut_word_is_heard(base):
-    assert heard(base, tight("yes")) == "yes"
+@pytest.mark.parametrize("word", ["yes", "stop"])
+def test_a_tightly_cut_word_is_heard(base, word):
+    assert heard(base, tight(word)) == word
 
 
 def test_the_first_word_survives_an_abrupt_or_soft_start(base):

@@ -83,6 +83,10 @@ def test_a_vocabulary_file_reads_the_same_however_it_was_saved(tmp_path, encodin
     assert read_terms([], [tmp_path / "terms.txt"]) == expected
 
 
+def test_accents_saved_apart_from_their_letters_are_joined():
+    assert read_terms(["Bjo\u0308rk"], []) == ["Björk"]
+
+
 def test_ovos_templates_are_expanded(tmp_path):
     (tmp_path / "light.VOC").write_text("(desk|floor) lamp [two]\nbulb|globe\nplay {song}\n")
     lamps = ["desk lamp two", "desk lamp", "floor lamp two", "floor lamp"]

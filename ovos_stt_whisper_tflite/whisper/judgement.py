@@ -15,9 +15,10 @@ from .search import Hypothesis
 from .tables import softmax
 from .vocabulary import letters_of
 
-SPEECH_WEIGHTS = (-5.68, 1.45, -0.67, -1.43, 0.43, -1.07, 0.84)
-CONFIDENCE_WEIGHTS = (-2.06, -3.73, -0.21, -0.49)
+SPEECH_WEIGHTS = (-5.0, 0.92, -0.54, -1.11, 0.2, -1.34, -0.33, 5.59)
+CONFIDENCE_WEIGHTS = (-1.49, -3.75, -1.09, -0.4)
 NEGLIGIBLE = 0.002
+VOICED = 0.15
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Evidence:
 
     def speech_features(self) -> list[float]:
         clearest = sorted(self.voice)[-5:]  # 160 ms: the vowel of the shortest word
+        voiced = [rating for rating in self.voice if rating > VOICED] or [0.0]
         return [
             1.0,
             _log_odds(sum(clearest) / len(clearest)),
@@ -37,6 +39,7 @@ class Evidence:
             float(np.mean(np.log(self.words))),
             math.log(0.1 + sum(self.voice) / len(self.words)),
             math.log(len(self.words)),
+            sum(voiced) / len(voiced),  # words hold the detector steadily; a cough flickers
         ]
 
     def confidence_features(self) -> list[float]:

@@ -5,6 +5,7 @@ the same step for little more than the price of one.
 """
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -135,7 +136,7 @@ class Search:
         for token, log_prob in zip(step.tokens, step.log_probs, strict=True):
             if token == network.spec.tokens.end:
                 floor = log_prob - END_MARGIN
-            elif any(map(str.isalnum, network.tables.piece(token).decode(errors="ignore"))):
+            elif not _is_punctuation(network.tables.piece(token)):
                 return floor is not None and log_prob < floor
         return floor is not None
 
@@ -162,6 +163,11 @@ class Search:
             looks = self.run.attention(row, network.spec.alignment_heads)
             attention = looks[:, : self.run.audio_positions]
         return Step(tokens[order].tolist(), log_probs.tolist(), state, attention)
+
+
+def _is_punctuation(piece: bytes) -> bool:
+    """Part of a character is not."""
+    return all(unicodedata.category(c)[0] in "PZ" for c in piece.decode(errors="replace"))
 
 
 def _distinct(rivals: Iterable[Hypothesis], end: int) -> list[Hypothesis]:

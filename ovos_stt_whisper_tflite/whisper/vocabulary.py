@@ -19,7 +19,11 @@ PATIENCE = 6.0  # how much further behind a hypothesis may be while a term is un
 SEPARATORS = (string.whitespace + string.punctuation).encode()
 FIRST_UNSPACED_BYTE = 0xE0  # UTF-8 of the scripts that write no spaces: Thai, Chinese, Japanese
 SAFE_TO_JOIN = 6  # letters; a shorter term could swallow ordinary words, as "Meat" would "me at"
-WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+# To `re`, the vowel signs of Hindi, Thai and the like are not letters.
+SIGNS = "".join(c for c in map(chr, range(0x300, 0x1B00)) if unicodedata.category(c)[0] == "M")
+SYLLABLES = "\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7a3"  # names join these with no space between
+LETTER = rf"(?:[^\W_{SYLLABLES}]|[{SIGNS}])"
+WORD = re.compile(rf"[{SYLLABLES}]|{LETTER}+(?:['’]{LETTER}+)*")
 
 
 class Match(NamedTuple):
@@ -41,14 +45,7 @@ class Vocabulary:
         self._most_words = max((len(_words(t)) for t in self._spellings.values()), default=0) + 2
         self._discount = DISCOUNT * math.log(max(1, len(self._spellings) / SHORT_LIST))
         self.patience = max(0.0, PATIENCE - self._discount)
-        # bytes.lower() only knows ASCII, so other alphabets need their capitals listed.
-        self._keys = sorted(
-            {
-                letters_of(form.encode())
-                for term in self._spellings.values()
-                for form in (term, term.lower(), term.title(), term.capitalize(), _fold(term))
-            }
-        )
+        self._keys = sorted({key for term in self._spellings.values() for key in _keys(term)})
 
     def __bool__(self) -> bool:
         return bool(self._keys)
@@ -93,13 +90,21 @@ class Vocabulary:
                 start, stop = words[first].start(), words[last].end()
                 if term and _reads_as(text[start:stop], term):
                     # "Help!" must not end up as "Help!." or "Help!!"
-                    if not term[-1].isalnum():
+                    if not WORD.match(term[-1]):
                         stop = len(text) - len(text[stop:].lstrip(".!?" + term[-1]))
                     found.append((start, stop, term))
                     following = last + 1
                     break
             first = following
         return found
+
+
+def _keys(term: str) -> set[bytes]:
+    """The letters that the decoder may write for it, without the dashes or emoji of a title."""
+    plain = " ".join(WORD.findall(term)).replace("’", "'")
+    # bytes.lower() only knows ASCII, so other alphabets need their capitals listed.
+    forms = {plain, plain.lower(), plain.title(), plain.capitalize(), _fold(plain)}
+    return {letters_of(form.encode()) for form in forms}
 
 
 def _reads_as(said: str, term: str) -> bool:

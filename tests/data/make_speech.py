@@ -21,6 +21,7 @@ SPOKEN = {
     "weather": "What is the weather like tomorrow?",
     "door": "Is the front door locked?",
     "yes": "Yes.",
+    "stop": "Stop.",
     "thanks": "Thank you.",
     "no-no-no": "No, no, no.",
     "phone": "Call five five five, two two one one.",

@@ -94,6 +94,11 @@ def test_timed_words_spell_the_text_in_order(raw):
         ("Help!", "play help.", "play Help!"),
         ("Кухня", "свет кухня", "свет Кухня"),
         (r"a\1b", "a 1b", r"a\1b"),
+        ("गीता", "गीता चलाओ, गीता.", "गीता चलाओ, गीता."),
+        ("काम", "आवाज़ कम करो", "आवाज़ कम करो"),
+        ("Sonos", "打开sonos音箱", "打开Sonos音箱"),
+        ("Sonos", "sonos를 켜 줘", "Sonos를 켜 줘"),
+        ("客厅灯", "打开客厅灯。", "打开客厅灯。"),
         ("Meat", "wake me at six", "wake me at six"),
         ("We'll", "all is well", "all is well"),
         ("15", "1.5 litres", "1.5 litres"),
@@ -104,8 +109,8 @@ def test_terms_are_spelled_as_listed_and_other_words_are_left_alone(term, said, 
     assert written(said, terms=[term]).string == expected
 
 
-def bonus(*pieces):
-    vocabulary, match = Vocabulary(["Desk Lamp"]), Match()
+def bonus(*pieces, term="Desk Lamp"):
+    vocabulary, match = Vocabulary([term]), Match()
     for piece in (*pieces, b""):
         match = vocabulary.advance(match, piece)
     return match.bonus
@@ -114,3 +119,8 @@ def bonus(*pieces):
 def test_a_term_earns_its_bonus_only_when_completed_and_only_once():
     assert bonus(b" desk", b" chair") == bonus(b" desk", b" lamp", b"oon") == 0
     assert bonus(b" desk", b" lamp", b" desk", b" lamp") == bonus(b" Desk", b" lamp", b".") > 0
+
+
+@pytest.mark.parametrize("term", ["Desk – Lamp", "💡 Desk Lamp", "“Desk” Lamp", "desk_lamp"])
+def test_marks_that_nobody_says_do_not_cost_a_term_its_bonus(term):
+    assert bonus(b" desk", b" lamp", term=term) == bonus(b" desk", b" lamp")
