@@ -24,7 +24,7 @@ from . import corpus
 MODELS = ("tiny", "base", "base.en", "small")
 # Speech read as a neighbouring language stands in for languages that Whisper knows poorly.
 NEIGHBOURS = dict(de="lb", es="oc", fr="br", nl="af", pt="gl", ru="be", zh="ja")
-MISSED_SPEECH_COST = 1.5  # against one phrase of text from noise
+MISSED_SPEECH_COST = 2.0  # against one phrase of text from noise
 RIGHT_ENOUGH = 0.25  # character error rate
 
 

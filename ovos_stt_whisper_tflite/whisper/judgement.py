@@ -15,7 +15,7 @@ from .search import Hypothesis
 from .tables import softmax
 from .vocabulary import letters_of
 
-SPEECH_WEIGHTS = (-5.0, 0.92, -0.54, -1.11, 0.2, -1.34, -0.33, 5.59)
+SPEECH_WEIGHTS = (-4.27, 0.87, -0.62, -1.17, 0.09, -1.24, -0.51, 5.52, -1.89)
 CONFIDENCE_WEIGHTS = (-1.49, -3.75, -1.09, -0.4)
 NEGLIGIBLE = 0.002
 VOICED = 0.15
@@ -27,6 +27,7 @@ class Evidence:
     no_speech: float  # Whisper's own probability
     annotation: float  # that it would rather have opened with "[Music]" or the like
     words: Sequence[float]  # that of each token with letters, whatever its case
+    exclaimed: bool  # as Whisper writes sneezes, laughs and barks
 
     def speech_features(self) -> list[float]:
         clearest = sorted(self.voice)[-5:]  # 160 ms: the vowel of the shortest word
@@ -40,6 +41,7 @@ class Evidence:
             math.log(0.1 + sum(self.voice) / len(self.words)),
             math.log(len(self.words)),
             sum(voiced) / len(voiced),  # words hold the detector steadily; a cough flickers
+            self.exclaimed,
         ]
 
     def confidence_features(self) -> list[float]:
@@ -80,6 +82,7 @@ def gather_evidence(
         no_speech=float(controls[special.no_speech - special.end]),
         annotation=float(openers[len(first.tokens) :].sum()),
         words=[max(p, NEGLIGIBLE) for p in words or [0.0]],
+        exclaimed=tables.piece(best.tokens[length - 1]).endswith((b"!", "！".encode())),
     )
 
 
