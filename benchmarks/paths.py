@@ -23,11 +23,13 @@ from .engines import FASTER_WHISPER, peer_weights, ready_plugin
 from .quality import FOUR_LANGUAGES, Quality
 from .streaming import streamed
 
-PEER_PROGRAM = """import sys
+# faster-whisper 1.2.1 cannot open files with current releases of PyAV.
+PEER_PROGRAM = """import sys, soundfile
 from faster_whisper import WhisperModel
 model = WhisperModel(sys.argv[1], device="cpu", compute_type="int8", cpu_threads=int(sys.argv[2]))
 options = dict(language="en", beam_size=1, temperature=0, without_timestamps=True)
-print(*(segment.text for segment in model.transcribe(sys.argv[3], **options)[0]))
+audio = soundfile.read(sys.argv[3], dtype="float32")[0]
+print(*(segment.text for segment in model.transcribe(audio, **options)[0]))
 """
 
 

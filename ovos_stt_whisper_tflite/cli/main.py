@@ -1,6 +1,7 @@
 """Parses the command line, and turns errors into one line and an exit status."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -74,13 +75,24 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _import_quickly() -> None:
+    """Imports are most of a short run."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
+    gc.disable()
+    with redirect_stdout(sys.stderr):  # OVOS logs to standard output, where our text goes
+        from ovos_utils.log import LOG
+
+        LOG.debug = lambda *_, **__: None  # it inspects the whole stack, even when muted
+        import_module(".startup", __package__)
+    gc.freeze()  # or the collector walks every module, now and again at exit
+    gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     logging.basicConfig(format="whisper-tflite: %(message)s")
     try:
-        with redirect_stdout(sys.stderr):  # OVOS logs to standard output, where our text goes
-            # First, since each line that it logs while loading scans every imported module.
-            import_module("ovos_config")
+        _import_quickly()
         from .startup import open_recognizer
 
         flags = {key: value for key, value in vars(arguments).items() if key in SETTING_FLAGS}

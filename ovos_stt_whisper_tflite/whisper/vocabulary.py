@@ -23,7 +23,7 @@ SAFE_TO_JOIN = 6  # letters; a shorter term could swallow ordinary words, as "Me
 SIGNS = "".join(c for c in map(chr, range(0x300, 0x1B00)) if unicodedata.category(c)[0] == "M")
 SYLLABLES = "\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7a3"  # names join these with no space between
 LETTER = rf"(?:[^\W_{SYLLABLES}]|[{SIGNS}])"
-WORD = re.compile(rf"[{SYLLABLES}]|{LETTER}+(?:['’]{LETTER}+)*")
+WORD = rf"[{SYLLABLES}]|{LETTER}+(?:['’]{LETTER}+)*"  # slow to compile, and not always needed
 
 
 class Match(NamedTuple):
@@ -80,7 +80,7 @@ class Vocabulary:
 
     def respellings(self, text: str) -> list[tuple[int, int, str]]:
         """Where `text` says a listed term: start, stop, and the term as it was listed."""
-        words = list(WORD.finditer(text))
+        words = list(re.finditer(WORD, text))
         folded = [_fold(word[0]) for word in words]
         found, first = [], 0
         while first < len(words):
@@ -90,7 +90,7 @@ class Vocabulary:
                 start, stop = words[first].start(), words[last].end()
                 if term and _reads_as(text[start:stop], term):
                     # "Help!" must not end up as "Help!." or "Help!!"
-                    if not WORD.match(term[-1]):
+                    if not re.match(WORD, term[-1]):
                         stop = len(text) - len(text[stop:].lstrip(".!?" + term[-1]))
                     found.append((start, stop, term))
                     following = last + 1
@@ -101,7 +101,7 @@ class Vocabulary:
 
 def _keys(term: str) -> set[bytes]:
     """The letters that the decoder may write for it, without the dashes or emoji of a title."""
-    plain = " ".join(WORD.findall(term)).replace("’", "'")
+    plain = " ".join(re.findall(WORD, term)).replace("’", "'")
     # bytes.lower() only knows ASCII, so other alphabets need their capitals listed.
     forms = {plain, plain.lower(), plain.title(), plain.capitalize(), _fold(plain)}
     return {letters_of(form.encode()) for form in forms}
@@ -126,4 +126,4 @@ def _fold(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return WORD.findall(_fold(text))
+    return re.findall(WORD, _fold(text))
