@@ -40,9 +40,9 @@ class Worker:
     """Decodes the audio since one start, on a thread of its own."""
 
     def __init__(
-        self, recognizer: Recognizer, inbox: Inbox, languages: tuple[Language, ...]
+        self, recognizer: Recognizer, start: Start, inbox: Inbox, languages: tuple[Language, ...]
     ) -> None:
-        self.inbox, self.languages = inbox, languages
+        self.start, self.inbox, self.languages = start, inbox, languages
         self._segments: list[Segment] = []
         self._error: Exception | None = None
         self._started_at = time.monotonic()
@@ -91,7 +91,6 @@ class Capture:
         self._kept_from = self._received = 0
         self._format: PcmFormat | None = None
         self._worker: Worker | None = None
-        self._worker_start: Start | None = None
         self._error: Exception | None = None
 
     @property
@@ -116,7 +115,7 @@ class Capture:
         """Never raises: a failure is kept for `finish`."""
         try:
             self._format = self._format or PcmFormat(*assistant.listener_format())
-            if not self._idle and not self._current_worker(self._format).inbox.put(chunk):
+            if not self._idle and not self._ensure_worker(self._format).inbox.put(chunk):
                 raise LimitError("over 2 hours of audio are waiting to be decoded; send less")
         except (ValueError, RuntimeError) as error:
             self._error = error
@@ -128,16 +127,21 @@ class Capture:
         while self._received - self._kept_from - len(self._kept[0]) >= limit:
             self._kept_from += len(self._kept.popleft())
 
-    def _current_worker(self, pcm_format: PcmFormat) -> Worker:
-        current = self._worker if self._worker_start is self._starts[-1] else None
-        if not self._worker or not current or (current.should_retry and not self._lost_seconds):
-            if self._lost_seconds:
-                raise LimitError(TOO_LATE)
-            self.cancel()
-            inbox = Inbox(pcm_format, BACKLOG_SECONDS)
-            inbox.put(self._kept_audio(pcm_format))
-            self._worker_start = self._starts[-1]
-            self._worker = Worker(self._recognizer, inbox, self._expected(self.lang))
+    @property
+    def _current_worker(self) -> Worker | None:
+        """None after a new start, until audio follows it: the start may yet be withdrawn."""
+        return self._worker if self._worker and self._worker.start is self._starts[-1] else None
+
+    def _ensure_worker(self, pcm_format: PcmFormat) -> Worker:
+        worker = self._current_worker
+        if worker and (self._lost_seconds or not worker.should_retry):
+            return worker
+        if self._lost_seconds:
+            raise LimitError(TOO_LATE)
+        self.cancel()
+        inbox = Inbox(pcm_format, BACKLOG_SECONDS)
+        inbox.put(self._kept_audio(pcm_format))
+        self._worker = Worker(self._recognizer, self._starts[-1], inbox, self._expected(self.lang))
         return self._worker
 
     def cancel(self) -> None:
@@ -147,10 +151,10 @@ class Capture:
 
     def peek(self) -> Transcript | None:
         """Ends the audio, and returns the early decode if it chose among several languages."""
-        if not self._worker or self._worker_start is not self._starts[-1]:
+        if not (worker := self._current_worker):
             return None
         self.ended = True
-        return self._worker.result() if len(self._worker.languages) > 1 else None
+        return worker.result() if len(worker.languages) > 1 else None
 
     def finish(self, languages: tuple[Language, ...]) -> Transcript:
         try:
@@ -165,7 +169,7 @@ class Capture:
             return Transcript(())
         early, lost_seconds = None, self._lost_seconds
         if not self._idle:
-            worker = self._current_worker(self._format)
+            worker = self._ensure_worker(self._format)
             covered = _among(languages, worker.languages)
             if covered or lost_seconds:
                 early = worker.result()

@@ -108,7 +108,7 @@ class Models:
 
     def await_install(self, source: Source) -> None:
         """Through any number of failed attempts, until it is installed, refused or closed."""
-        if not self._installed(source):
+        if source not in self._engines and not self._installed(source):
             self._installations[source].done.wait()
 
     def close(self) -> None:
