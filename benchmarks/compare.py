@@ -1,8 +1,6 @@
 """Us (through the plugin's `execute`), faster-whisper and whisper.cpp, in turn on every clip."""
 
-import json
 from contextlib import ExitStack
-from pathlib import Path
 
 import numpy as np
 
@@ -44,7 +42,7 @@ def main():
     parser.add_argument("--sets", nargs="+", default=everything, help="names or patterns")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--peer-model", help="by default, the same as ours")
-    parser.add_argument("--json", type=Path, help="also save the figures")
+    parser.add_argument("--chart", help="where to draw the readme's chart")
     options = parser.parse_args()
 
     clips = corpus.load(options.corpus, options.sets, options.split)
@@ -75,8 +73,10 @@ def main():
     report.header("Engine", "Peak memory, one command")
     for name, megabytes in memory.items():
         report.row(name, f"{megabytes:.0f} MB")
-    if options.json:
-        options.json.write_text(json.dumps(figures))
+    if options.chart:
+        from .pictures import draw_comparison  # kept out of the engines' processes
+
+        draw_comparison(figures, options.chart)
 
 
 if __name__ == "__main__":

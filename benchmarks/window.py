@@ -3,6 +3,7 @@
 from ovos_stt_whisper_tflite import Recognizer
 
 from . import corpus, report
+from .pictures import draw_window
 
 SETS = ("en-commands*", "en-commonvoice", "en-libri-other-short", "de-*", "fr-*")
 
@@ -11,11 +12,14 @@ def main():
     parser = report.parser(__doc__)
     parser.add_argument("--slots", nargs="+", type=int, default=[32, 48, 128])
     parser.add_argument("--every", type=int, default=1, help="take every n-th clip")
+    parser.add_argument("--picture", help="where to draw the window")
     options = parser.parse_args()
     sets = SETS[:3] if options.model.endswith(".en") else SETS
     clips = corpus.load(options.corpus, sets, options.split)[:: options.every]
     recognizer = Recognizer(model=options.model, threads=options.threads)
     engine = recognizer.engine()
+    if options.picture:
+        draw_window(engine, options.picture)
 
     cells = []
     for engine.padding_slots in (*options.slots, 1500):
