@@ -8,9 +8,9 @@ from typing import Any
 
 from ovos_config import Configuration
 
-from .errors import LanguageError
+from .errors import LanguageError, SettingsError
 from .languages import is_auto, parse_language
-from .settings import PARSERS, PLUGIN_NAME, unknown_key_message
+from .settings import PARSERS, PLUGIN_NAME, Settings, unknown_key_message
 
 LOG = logging.getLogger(__name__)
 
@@ -26,17 +26,23 @@ def read_options(block: Mapping[str, Any] | None = None, **overrides: Any) -> di
         block = stt.get(PLUGIN_NAME) or {}
         for key in set(get_close_matches(PLUGIN_NAME, stt, cutoff=0.9)) - {PLUGIN_NAME}:
             LOG.warning("the config has stt.%s; did you mean %r?", key, PLUGIN_NAME)
+    if not isinstance(block, Mapping):
+        raise SettingsError(f'stt.{PLUGIN_NAME} must hold settings, such as {{"model": "base"}}')
     for key in block.keys() - PARSERS.keys() - HOST_KEYS:
         LOG.warning("%s", unknown_key_message(key))
 
     options = {key: value for key, value in {**block, **overrides}.items() if key in PARSERS}
     home = config.get("lang") or "en-US"
     options["lang"] = options.get("lang") or home
-    secondary = config.get("secondary_langs") or []
-    if "secondary_langs" not in options and (secondary or is_auto(str(options["lang"]))):
-        tags = [home, *(secondary.split(",") if isinstance(secondary, str) else secondary)]
-        options["secondary_langs"] = [tag for tag in tags if not is_auto(str(tag))]
+    own = options.get("secondary_langs")
+    secondary = _tags(config.get("secondary_langs") if own is None else own)
+    if is_auto(str(options["lang"])) or (secondary and own is None):
+        options["secondary_langs"] = secondary if is_auto(str(home)) else (home, *secondary)
     return options
+
+
+def _tags(listed: object) -> tuple[str, ...]:
+    return Settings.parse({"secondary_langs": listed or None}).secondary_langs
 
 
 def is_fallback(block: Mapping[str, Any]) -> bool:

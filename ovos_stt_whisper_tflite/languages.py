@@ -25,6 +25,7 @@ ta Tamil, te Telugu, tg Tajik, th Thai, tk Turkmen, tl Tagalog, tr Turkish, tt T
 uk Ukrainian, ur Urdu, uz Uzbek, vi Vietnamese, yi Yiddish, yo Yoruba, yue Cantonese, zh Chinese
 """
 NAMES: dict[str, str] = dict(re.findall(r"(\w+) (\w+)", _NAMES))
+COMMON_CODES = [code for code in NAMES if code != "yue"]  # only large-v3 models know Cantonese
 _CODES_BY_NAME = {name.lower(): code for code, name in NAMES.items()}
 
 # Where the standard code is not Whisper's.
@@ -84,7 +85,7 @@ def _standard_code(tag: str) -> str:
 
 def _chinese_script(tag: str) -> str:
     subtags = set(tag.split("-"))
-    if "hans" in subtags or not subtags & {"hant", "tw", "hk", "mo"}:
+    if "hans" in subtags or not subtags & {"hant", "cht", "tw", "hk", "mo"}:
         return "t2s"
     return "s2hk" if subtags & {"hk", "mo"} else "s2tw"
 

@@ -91,9 +91,13 @@ class Recognizer:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(read_terms(self.settings.vocabulary, self.settings.vocabulary_files))
 
-    def _request(self, languages: tuple[Language, ...], words: bool = False) -> Request:
+    def _request(
+        self, engine: Engine, languages: Iterable[Language], words: bool = False
+    ) -> Request:
+        codes = engine.network.spec.languages
+        known = tuple(language for language in languages if language.code in codes)
         task, window, beam_size = self.settings.task, self.settings.window, self.settings.beam_size
-        return Request(languages, task, window == "full", beam_size, self._vocabulary, words)
+        return Request(known, task, window == "full", beam_size, self._vocabulary, words)
 
     def engine(self, languages: tuple[Language, ...] = (), patience: Patience = WAIT) -> Engine:
         """The loaded model for `languages`, or for the configured ones."""
@@ -107,10 +111,12 @@ class Recognizer:
         policy: PausePolicy = UTTERANCE,
         words: bool = False,
     ) -> Transcription:
-        request, engine = self._request(languages, words), self.engine(languages, patience)
+        _ = self._vocabulary  # a bad file is reported before any download
+        engine = self.engine(languages, patience)
+        request = self._request(engine, languages, words)
         specialists = {
             language: self.engine((language,), patience)
-            for language in languages
+            for language in request.languages
             if language.code in self.settings.model
             and self.models.source([language]) != self.models.source(languages)
         }
@@ -133,7 +139,7 @@ class Recognizer:
         if not len(speech):
             return languages[0].tag, 0.0
         engine = self.engine(languages, patience)
-        language, probability = engine.identify(speech, self._request(languages))
+        language, probability = engine.identify(speech, self._request(engine, languages))
         return language.tag, probability
 
     def _among(self, tags: Iterable[str] | None) -> tuple[Language, ...]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import LanguageError, SettingsError, nearest_hint
-from .languages import NAMES, Language, distinct, is_auto, parse_language
+from .languages import COMMON_CODES, Language, distinct, is_auto, parse_language
 from .runtime import Delegate
 from .store.profile import profile_names
 
@@ -80,8 +80,7 @@ class Settings:
             return self.household
         if self.model.get("default", "").endswith(".en"):
             return (parse_language("en"),)
-        # Only the large-v3 models know Cantonese.
-        return distinct([*self.household, *(parse_language(c) for c in NAMES if c != "yue")])
+        return distinct([*self.household, *map(parse_language, COMMON_CODES)])
 
 
 def unknown_key_message(key: str) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from .errors import LimitError, SettingsError
@@ -13,20 +13,23 @@ MAX_TERMS = 50_000
 MAX_TERM_LENGTH = 200
 MAX_FILE_BYTES = 10_000_000
 TEMPLATE_SUFFIXES = (".voc", ".entity")
-INNERMOST_GROUP = re.compile(r"\(([^()[\]]*)\)|\[([^()[\]]*)\]")
+MAX_TEMPLATE_LENGTH = 1000
+TOO_MANY = f"the vocabulary has over {MAX_TERMS:,} terms; keep those that people say"
 
 
 def read_terms(listed: Sequence[str], files: Sequence[Path]) -> list[str]:
+    terms: dict[str, None] = {}
     everything = chain((_tidy(term, "vocabulary") for term in listed), *map(_file_terms, files))
-    terms = list(islice(everything, MAX_TERMS + 1))
-    if len(terms) > MAX_TERMS:
-        raise LimitError(f"the vocabulary has over {MAX_TERMS:,} terms; keep those that people say")
-    return [term for term in terms if term]
+    for term in filter(None, everything):
+        terms[term] = None
+        if len(terms) > MAX_TERMS:
+            raise LimitError(TOO_MANY)
+    return list(terms)
 
 
-def _tidy(term: str, where: str) -> str:
-    if len(term) > MAX_TERM_LENGTH:
-        raise LimitError(f"{where} has a term over {MAX_TERM_LENGTH} characters; list one a line")
+def _tidy(term: str, where: str, longest: int = MAX_TERM_LENGTH) -> str:
+    if len(term) > longest:
+        raise LimitError(f"{where} has a term over {longest} characters; list one a line")
     term = unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", term))  # macOS decomposes
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", term).split())
 
@@ -45,24 +48,40 @@ def _file_terms(path: Path) -> Iterator[str]:
     except UnicodeError as error:
         raise SettingsError(f"the vocabulary file {path} is not UTF-8; save it as UTF-8") from error
 
+    is_template = path.suffix.lower() in TEMPLATE_SUFFIXES
     for number, line in enumerate(text.splitlines(), start=1):
         if line.strip() and not line.lstrip().startswith("#"):
             where = f"line {number} of {path}"
+            term = _tidy(
+                line.strip(), where, MAX_TEMPLATE_LENGTH if is_template else MAX_TERM_LENGTH
+            )
             # Spreadsheets quote a cell that has a comma.
-            quoted = re.fullmatch(r'"((?:[^"]|"")*)"', term := _tidy(line.strip(), where))
-            term = quoted[1].replace('""', '"') if quoted else term
-            if path.suffix.lower() in TEMPLATE_SUFFIXES:
-                yield from (_tidy(choice, where) for choice in _expand(f"({term})"))
+            if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', term):
+                term = quoted[1].replace('""', '"')
+            if is_template:
+                for choice in _expand(term):  # a {slot} is not a word
+                    yield from (_tidy(part, where) for part in re.split(r"\{[^}]*\}", choice))
             else:
                 yield term
 
 
-def _expand(template: str) -> Iterator[str]:
-    """`(desk|floor) lamp [two]` stands for four terms; a `{slot}` is not a word."""
-    group = INNERMOST_GROUP.search(template)
-    if not group:
-        yield from re.split(r"\{[^}]*\}", template)
-        return
-    choices = group[1].split("|") if group[1] is not None else [*group[2].split("|"), ""]
-    for choice in choices:
-        yield from _expand(template[: group.start()] + choice + template[group.end() :])
+def _expand(template: str) -> list[str]:
+    """`(desk|floor) lamp [two]` stands for four terms."""
+    outer: list[tuple[list[str], list[str]]] = []
+    earlier: list[str] = []  # from before the last `|` of this group
+    current = [""]
+    for part in re.split(r"([()[\]|])", template):
+        if part in ("(", "["):
+            outer.append((earlier, current))
+            earlier, current = [], [""]
+        elif part == "|":
+            earlier, current = earlier + current, [""]
+        else:
+            endings = [part]
+            if part in (")", "]") and outer:
+                endings = earlier + current + [""] * (part == "]")
+                earlier, current = outer.pop()
+            if len(earlier) + len(current) * len(endings) > MAX_TERMS:
+                raise LimitError(TOO_MANY)
+            current = [start + ending for start in current for ending in endings]
+    return [template] if outer else earlier + current

@@ -167,6 +167,14 @@ def test_auto_without_secondary_languages_chooses_among_all(base):
     assert heard(base, clip("russian"), lang="auto") == SAYS["russian"]
 
 
+def test_a_candidate_that_the_model_lacks_does_not_spoil_the_others(base):
+    household = Recognizer(model="base", lang="auto", secondary_langs=["yue-HK", "en-US", "es"])
+    assert heard(household, clip("door")) == SAYS["door"]
+    assert base.detect_language(clip("door"), ["yue-HK", "en-US"])[0] == "en-US"
+    with pytest.raises(LanguageError, match="does not know Cantonese"):
+        base.transcribe(clip("door"), lang="yue-HK")
+
+
 def test_each_language_can_have_its_own_model(base):
     models = {"en-US": "tiny.en", "default": "base"}
     recognizer = Recognizer(model=models, lang="auto", secondary_langs="en,es")

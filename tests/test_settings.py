@@ -72,6 +72,8 @@ def test_the_assistants_languages_are_the_default(assistant_config, caplog):
     assert "did you mean 'model'" in caplog.text
     assert "'module'" not in caplog.text
     assert assistant.read_options({})["lang"] == "de-DE"
+    own = Settings.parse(assistant.read_options({"lang": "auto", "secondary_langs": ["es-ES"]}))
+    assert [language.tag for language in own.candidates()] == ["de-DE", "es-ES"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -91,6 +93,13 @@ def test_ovos_templates_are_expanded(tmp_path):
     (tmp_path / "light.VOC").write_text("(desk|floor) lamp [two]\nbulb|globe\nplay {song}\n")
     lamps = ["desk lamp two", "desk lamp", "floor lamp two", "floor lamp"]
     assert read_terms([], [tmp_path / "light.VOC"]) == [*lamps, "bulb", "globe", "play"]
+
+
+def test_only_distinct_terms_count_toward_the_limit(tmp_path):
+    (tmp_path / "a.voc").write_text("|".join(f"(big|(very )small) {n}" for n in range(40)))
+    (tmp_path / "artists.txt").write_text("Björk\n" * 60_000)
+    terms = read_terms([], [tmp_path / "a.voc", tmp_path / "artists.txt"])
+    assert terms == [*(f"{s} {n}" for n in range(40) for s in ("big", "very small")), "Björk"]
 
 
 @pytest.mark.parametrize(

@@ -29,11 +29,12 @@ def decode_container(stream: IO[bytes]) -> tuple[int, float | None, Iterator[Flo
         seconds = float(track.duration * track.time_base)
     elif container.duration and len(container.streams) == 1:
         seconds = container.duration / av.time_base
-    return track.rate, seconds, _frames(container, track, seconds)
+    return track.codec_context.sample_rate, seconds, _frames(container, track, seconds)
 
 
 def _frames(container: Any, track: Any, seconds: float | None) -> Iterator[Floats]:
-    mixer = av.AudioResampler("flt", "mono", track.rate, frame_size=track.rate)
+    rate = track.codec_context.sample_rate
+    mixer = av.AudioResampler("flt", "mono", rate, frame_size=rate)
     reached = 0.0
     with container:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike, fspath
-from typing import IO
+from typing import IO, Any
 
 from ..arrays import Floats
 from ..errors import AudioError, LimitError, TruncatedAudioError
@@ -31,8 +31,8 @@ def file_blocks(
         fspath(source) if isinstance(source, str | PathLike) else getattr(source, "name", "audio")
     )
     try:
-        with open(name, "rb") if is_path else nullcontext(source) as stream:
-            decoded = _decode(stream)  # type: ignore[arg-type]
+        with open(name, "rb") if is_path else nullcontext(_whole_reads(source)) as stream:
+            decoded = _decode(stream)
             if on_length and decoded.seconds:
                 on_length(decoded.seconds)
             yield from converted(_some(decoded.frames), decoded.rate)
@@ -40,6 +40,27 @@ def file_blocks(
         raise AudioError(f"cannot read {name}: {error.strerror}; check the path") from error
     except (AudioError, LimitError) as error:
         raise type(error)(f"cannot read {name}: {error}") from error
+
+
+class _Pipe(io.RawIOBase):
+    def __init__(self, source: IO[bytes]) -> None:
+        self._source = source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._source.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _whole_reads(source: Any) -> IO[bytes]:
+    """A pipe or a socket may answer a read with part of a sample."""
+    if isinstance(source.read(0), str):
+        raise AudioError("it is open as text; open it with mode 'rb'")
+    seekable = hasattr(source, "seekable") and source.seekable()
+    return source if seekable else io.BufferedReader(_Pipe(source))
 
 
 def _some(blocks: Iterator[Floats]) -> Iterator[Floats]:
@@ -64,7 +85,7 @@ def _decode(stream: IO[bytes]) -> Decoded:
     if not stream.seekable():
         stream = io.BytesIO(opening + stream.read(MAX_PIPED_BYTES))
         if len(stream.getbuffer()) >= MAX_PIPED_BYTES:
-            raise LimitError("a pipe can bring 256 MB, except as WAV; name the file instead")
+            raise LimitError("a pipe can bring 256 MB, except as plain WAV; name the file instead")
     if decoded := decode_sound_file(stream):
         return Decoded(*decoded)
     stream.seek(0)

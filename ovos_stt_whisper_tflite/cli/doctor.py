@@ -19,7 +19,7 @@ from ..store.catalogue import Source
 from ..store.models import Models
 from ..store.progress import megabytes
 from ..terms import read_terms
-from .main import SETTING_FLAGS
+from .main import given_settings
 from .terminal import native_chatter_hidden, printable
 
 
@@ -59,7 +59,13 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
             faults.append(label)
     print_table(rows)
 
-    block = {key: value for key, value in vars(arguments).items() if key in SETTING_FLAGS}
+    # The listener runs in another folder.
+    parsed = {
+        "vocabulary": settings.vocabulary,
+        "vocabulary_files": [str(path.absolute()) for path in settings.vocabulary_files],
+        "model_dir": str(settings.model_dir.absolute()),
+    }
+    block = {key: parsed.get(key, value) for key, value in given_settings(arguments).items()}
     config: dict[str, Any] = {
         "stt": {"module": PLUGIN_NAME, "fallback_module": "", PLUGIN_NAME: block}
     }

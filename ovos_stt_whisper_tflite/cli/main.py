@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
+from typing import Any
 
 from .. import __version__
 from ..errors import WhisperTFLiteError
@@ -75,6 +76,13 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    flags = {key: value for key, value in vars(arguments).items() if key in SETTING_FLAGS}
+    if "vocabulary" in flags:
+        flags["vocabulary"] = ",".join(flags["vocabulary"])
+    return flags
+
+
 def _import_quickly() -> None:
     """Imports are most of a short run."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
@@ -91,12 +99,12 @@ def _import_quickly() -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     logging.basicConfig(format="whisper-tflite: %(message)s")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         _import_quickly()
         from .startup import open_recognizer
 
-        flags = {key: value for key, value in vars(arguments).items() if key in SETTING_FLAGS}
-        with open_recognizer(flags) as recognizer:
+        with open_recognizer(given_settings(arguments)) as recognizer:
             command = import_module(f".{arguments.command}", __package__)
             status: int = command.run(recognizer, arguments)
             sys.stdout.flush()

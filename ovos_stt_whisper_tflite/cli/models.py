@@ -6,7 +6,7 @@ from ..errors import ModelError
 from ..recognizer import Recognizer
 from ..store.catalogue import catalogue, resolve
 from ..store.progress import megabytes
-from ..store.shelf import Shelf, size_on_disk
+from ..store.shelf import Shelf, is_bundle_folder, size_on_disk
 from .terminal import printable
 
 
@@ -40,6 +40,6 @@ def _remove(shelf: Shelf, name: str) -> None:
     slugs = {folder.name: folder.name for folder in shelf.unfinished()}
     slugs.update({bundle.name: bundle.folder.name for bundle in shelf.bundles()})
     slug = slugs.get(name) or resolve(name).slug
-    if not (shelf.folder / slug).exists() and slug not in slugs:
+    if not is_bundle_folder(shelf.folder / slug) and slug not in slugs:
         raise ModelError(f"{name} is not installed; see `whisper-tflite models list`")
     print(printable(f"removed {name}, freeing {megabytes(shelf.remove(slug))}"))

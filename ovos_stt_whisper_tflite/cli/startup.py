@@ -44,8 +44,6 @@ class DownloadBar:
 
 @contextmanager
 def open_recognizer(flags: dict[str, Any]) -> Iterator[Recognizer]:
-    if "vocabulary" in flags:
-        flags = {**flags, "vocabulary": ",".join(flags["vocabulary"])}
     lang = flags.get("lang") or assistant.system_language()
     options = assistant.read_options(**{**flags, "lang": lang} if lang else flags)
     with native_chatter_hidden():

@@ -43,6 +43,7 @@ class Worker:
         self, recognizer: Recognizer, start: Start, inbox: Inbox, languages: tuple[Language, ...]
     ) -> None:
         self.start, self.inbox, self.languages = start, inbox, languages
+        self.ended = False  # by the detector, which is asked just before `transcribe`
         self._segments: list[Segment] = []
         self._error: Exception | None = None
         self._started_at = time.monotonic()
@@ -84,7 +85,6 @@ class Capture:
         expected: Callable[[str], tuple[Language, ...]],
         idle: bool,
     ) -> None:
-        self.ended = False
         self._recognizer, self._expected, self._idle = recognizer, expected, idle
         self._starts = deque([Start(0, lang)], maxlen=16)
         self._kept: deque[bytes] = deque()
@@ -113,6 +113,8 @@ class Capture:
 
     def add(self, chunk: bytes) -> None:
         """Never raises: a failure is kept for `finish`."""
+        if (worker := self._current_worker) and worker.ended:
+            self.start(self.lang)
         try:
             self._format = self._format or PcmFormat(*assistant.listener_format())
             if not self._idle and not self._ensure_worker(self._format).inbox.put(chunk):
@@ -153,7 +155,8 @@ class Capture:
         """Ends the audio, and returns the early decode if it chose among several languages."""
         if not (worker := self._current_worker):
             return None
-        self.ended = True
+        worker.ended = True
+        worker.inbox.close()
         return worker.result() if len(worker.languages) > 1 else None
 
     def finish(self, languages: tuple[Language, ...]) -> Transcript:
@@ -167,26 +170,32 @@ class Capture:
             raise self._error
         if not self._format or self._received == self._starts[-1].offset:
             return Transcript(())
-        early, lost_seconds = None, self._lost_seconds
+        early = None
         if not self._idle:
             worker = self._ensure_worker(self._format)
-            covered = _among(languages, worker.languages)
-            if covered or lost_seconds:
-                early = worker.result()
-            heard = (
-                [parse_language(segment.language) for segment in early.segments] if early else []
-            )
-            if early and covered and _among(heard, languages):
+            foreseen = _among(languages, worker.languages)
+            # Past KEPT_SECONDS, only the early decode knows whether any speech is out of reach.
+            early = worker.result() if foreseen or self._lost_seconds else None
+            if early and foreseen and _among(_languages_of(early), languages):
                 return early
             self.cancel()
-        core = self._recognizer.open(languages, BRIEFLY)
-        if lost_seconds and (not early or any(s.start < lost_seconds for s in early.segments)):
+        return self._read_again(self._format, languages, early)
+
+    def _read_again(
+        self, pcm_format: PcmFormat, languages: tuple[Language, ...], early: Transcript | None
+    ) -> Transcript:
+        core, lost = self._recognizer.open(languages, BRIEFLY), self._lost_seconds
+        if lost and (not early or any(segment.start < lost for segment in early.segments)):
             raise LimitError(TOO_LATE)
-        return Transcript(tuple(core.run(pcm_blocks(self._kept_audio(self._format), self._format))))
+        return Transcript(tuple(core.run(pcm_blocks(self._kept_audio(pcm_format), pcm_format))))
 
     def _kept_audio(self, pcm_format: PcmFormat) -> bytes:
         skip = self._starts[-1].offset - self._kept_from
         return b"".join(self._kept)[skip if skip >= 0 else skip % pcm_format.frame_bytes :]
+
+
+def _languages_of(transcript: Transcript) -> list[Language]:
+    return [parse_language(segment.language) for segment in transcript.segments]
 
 
 def _among(some: Sequence[Language], others: Sequence[Language]) -> bool:

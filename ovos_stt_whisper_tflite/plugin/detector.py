@@ -9,6 +9,7 @@ from typing import Any
 from ovos_plugin_manager.templates.transformers import AudioLanguageDetector
 
 from ..errors import WhisperTFLiteError
+from ..languages import is_auto
 
 LOG = logging.getLogger(__name__)
 
@@ -27,7 +28,9 @@ class WhisperTFLiteLanguageDetector(AudioLanguageDetector):  # type: ignore[misc
     @property
     def _household(self) -> list[str]:
         """The tags as they are in the config; the stock `valid_langs` respells the first."""
-        return [language.tag for language in self._service.recognizer.settings.household]
+        settings = self._service.recognizer.settings
+        languages = settings.candidates() if is_auto(settings.lang) else settings.household
+        return [language.tag for language in languages]
 
     def detect(
         self, audio_data: Any, valid_langs: Iterable[str] | None = None

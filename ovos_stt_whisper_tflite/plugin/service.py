@@ -42,7 +42,7 @@ class Service:
     def __init__(self, block: Mapping[str, Any] | None, detects: bool = False) -> None:
         self.lang = "en-US"
         self._detects = detects
-        self._fallback = not detects and assistant.is_fallback(block or {})
+        self._fallback = False
         self._capture: Capture | None = None
         self._heard_at = 0.0
         self._closed = False
@@ -50,6 +50,7 @@ class Service:
         self._recognizer: Recognizer | WhisperTFLiteError
         try:
             options = assistant.read_options(block)
+            self._fallback = not detects and assistant.is_fallback(block or {})
             self.lang = str(options["lang"]).strip()
             self._recognizer = Recognizer(**options)
         except WhisperTFLiteError as error:
@@ -145,7 +146,7 @@ class Service:
         self._heard_at += gap
         if gap > (FALLBACK_ABANDONED_AFTER if self._fallback else ABANDONED_AFTER):
             self._drop_capture()
-        if not self._capture or self._capture.ended:
+        if not self._capture:
             self._capture = Capture(self._recognizer, lang, self._expected, idle=self._fallback)
         return self._capture
 

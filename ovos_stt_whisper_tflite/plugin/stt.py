@@ -6,7 +6,6 @@ import logging
 import threading
 import weakref
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from ovos_utils import classproperty
 from ovos_utils.process_utils import RuntimeRequirements
 
 from ..errors import WhisperTFLiteError
-from ..languages import NAMES, WHISPER_CODES, Language, parse_language
+from ..languages import COMMON_CODES, WHISPER_CODES, Language, parse_language
 
 if TYPE_CHECKING:
     from ..results import Transcript
@@ -46,7 +45,7 @@ class WhisperTFLiteSTT(StreamingSTT):  # type: ignore[misc]
 
     @staticmethod
     def languages_by_tag() -> dict[str, Language]:
-        tags = {*NAMES, *WHISPER_CODES} - {"yue"}  # which only the largest models know
+        tags = {*COMMON_CODES, *WHISPER_CODES}
         return {tag: parse_language(WHISPER_CODES.get(tag, tag)) for tag in sorted(tags)}
 
     @classproperty  # type: ignore[untyped-decorator]
@@ -89,9 +88,11 @@ class WhisperTFLiteSTT(StreamingSTT):  # type: ignore[misc]
         """Ends the live capture, unless this call only closes one for explicit audio."""
         if vars(self._thread).pop("bracketed", False):
             return None
-        with suppress(WhisperTFLiteError):  # nothing catches it here, and `transcribe` reports it
+        try:
             return self._transcript(None, None).text
-        return None
+        except WhisperTFLiteError as error:  # no host catches it here
+            LOG.error("%s", error)
+            return None
 
     def execute(self, audio: Any = None, language: str | None = None) -> str:
         return self._transcript(audio, language).text

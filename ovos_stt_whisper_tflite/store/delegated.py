@@ -41,6 +41,9 @@ class DelegatedGraphs:
         return self._fixed(ENCODER_FILE, Shape(shape.window, 0, 0)) or self._on_cpu().encoder(shape)
 
     def decoder(self, shape: Shape) -> LoadedGraph:
+        for name, old in list(self._loaded):  # one whose cache had to grow serves a single pass
+            if name == DECODER_FILE and old.slots not in (COMMAND_SLOTS, FULL_SLOTS):
+                del self._loaded[name, old]
         return self._fixed(DECODER_FILE, shape) or self._on_cpu().decoder(shape)
 
     def _fixed(self, name: str, shape: Shape) -> LoadedGraph | None:

@@ -15,6 +15,7 @@ from .catalogue import RemoteFile
 
 STALL_SECONDS = 15.0
 BAD_WEIGHTS_PAUSE = 600.0  # seconds; fetching a bad gigabyte every minute helps nobody
+LONGEST_RETRY_AFTER = 3600.0
 PASSING_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
@@ -94,7 +95,8 @@ class Repository:
         if status in PASSING_STATUSES or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             pause = response.headers.get("Retry-After", "")
             raise ModelNotReadyError(
-                f"{host} answered {status}", float(pause) if pause.isdigit() else 0.0
+                f"{host} answered {status}",
+                min(float(pause), LONGEST_RETRY_AFTER) if pause.isdigit() else 0.0,
             )
         raise self.not_found(f"{host} answered {status} for {name}")
 

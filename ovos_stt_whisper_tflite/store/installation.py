@@ -81,7 +81,8 @@ class Installation:
             while not self._attempt():
                 # A server's Retry-After is kept; our own backoff yields to a waiting caller.
                 self._stopped.wait(max(FIRST_PAUSE, self._not_before - time.monotonic()))
-                pause = FIRST_PAUSE if self._hurry.wait(pause - FIRST_PAUSE) else pause
+                if self._hurry.wait(pause - FIRST_PAUSE):
+                    pause = FIRST_PAUSE
                 pause = min(2 * pause, LONGEST_PAUSE)
             LOG.info("%s is installed", name)
         except _StoppedError:
@@ -99,23 +100,23 @@ class Installation:
             self.done.set()
 
     def _attempt(self) -> bool:
-        from .install import Installer  # brings the compiler and an HTTP client
-
         self._hurry.clear()
         while True:
             self._on_block()
             with self._shelf.try_lock(self._source.slug) as locked:
                 if locked:
-                    installer = Installer(
-                        self._shelf, self._source, self._threads, self._on_size, self._on_block
-                    )
-                    return self._install(installer.run)
+                    return self._install()
             self._stopped.wait(POLL_SECONDS)
 
-    def _install(self, run: Callable[[], None]) -> bool:
+    def _install(self) -> bool:
+        from .install import Installer  # brings the compiler and an HTTP client
+
+        installer = Installer(
+            self._shelf, self._source, self._threads, self._on_size, self._on_block
+        )
         try:
             if not self._shelf.find(self._source):  # another process may have got there first
-                run()
+                installer.run()
         except ModelNotReadyError as error:
             if str(error) != str(self._error):
                 LOG.info("%s is not installed yet, will retry: %s", self._source.name, error)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..errors import LanguageError, ModelNotReadyError
+from ..errors import LanguageError, ModelError, ModelNotReadyError
 from ..languages import NAMES, Language
 from ..settings import Settings
 from ..whisper.engine import Engine
@@ -89,7 +89,9 @@ class Models:
         while not (engine := self._installed_engine(source)):
             try:
                 self._wait(source, 0 if patience.stand_in else patience.seconds)
-            except ModelNotReadyError:
+            except ModelError as error:
+                if not isinstance(error, ModelNotReadyError) and not source.files:
+                    raise  # a wrong name, most likely, which a stand-in would hide
                 # The profile's choice is not the user's, so offline any model is better than none.
                 may_stand_in = patience.stand_in or source not in self._sources.values()
                 if may_stand_in and (engine := self._stand_in(source, languages)):
@@ -107,9 +109,10 @@ class Models:
         return bundle
 
     def await_install(self, source: Source) -> None:
-        """Through any number of failed attempts, until it is installed, refused or closed."""
+        """Through any number of failed attempts, until it is installed; raises if refused."""
         if source not in self._engines and not self._installed(source):
             self._installations[source].done.wait()
+            self._wait(source, 0)
 
     def close(self) -> None:
         with self._lock:
@@ -164,12 +167,12 @@ class Models:
 
 
 def _check_languages(model: str, known: Sequence[str], languages: Sequence[Language]) -> None:
-    for language in languages:
-        if language.code not in known:
-            name = NAMES[language.code]
-            raise LanguageError(
-                f"the model {model} is English-only and cannot do {name}; "
-                "use a multilingual model, such as one without .en in its name"
-                if len(known) == 1
-                else f"the model {model} does not know {name}; use large-v3-turbo"
-            )
+    """Among several, a multilingual model may lack some: they are just never chosen."""
+    unknown = [NAMES[language.code] for language in languages if language.code not in known]
+    if unknown and len(known) == 1:
+        raise LanguageError(
+            f"the model {model} is English-only and cannot do {unknown[0]}; "
+            "use a multilingual model, such as one without .en in its name"
+        )
+    if len(unknown) == len(languages):
+        raise LanguageError(f"the model {model} does not know {unknown[0]}; use large-v3-turbo")

@@ -5,10 +5,11 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ..errors import ModelError
+from ..whisper.tables import Tables
 from .bundle import MANIFEST, Bundle, read_bundle
 from .catalogue import Source
 
@@ -82,10 +83,12 @@ class Shelf:
 
 def is_bundle_folder(folder: Path) -> bool:
     """Whether it is ours to delete: `model_dir` may hold the user's own things too."""
-    ours = ("*.tflite", "*.npy", ".passing-*", MANIFEST)
-    return (folder / MANIFEST).exists() or (
-        folder.is_dir() and all(any(map(path.match, ours)) for path in folder.iterdir())
-    )
+    if not folder.is_dir():
+        return False
+    names = {path.name for path in folder.iterdir()}
+    # Not the graphs' names, which other Whisper exports use too.
+    ours = names & {MANIFEST, *(f"{table.name}.npy" for table in fields(Tables))}
+    return len(ours) > 1 or ours == names
 
 
 def fingerprint(checkpoint: Path) -> str:

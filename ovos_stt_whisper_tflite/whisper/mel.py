@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import SAMPLE_RATE, Floats, Integers
-from .spec import FRAME_SAMPLES
+from .spec import MEL_FRAME_SAMPLES
 
 FFT_SAMPLES = 400
 DYNAMIC_RANGE = 8.0  # decades kept below the loudest bin
@@ -18,7 +18,7 @@ def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
     half = FFT_SAMPLES // 2
     padded = np.concatenate([audio, np.zeros(FFT_SAMPLES, np.float32)])
     padded = np.concatenate([padded[half:0:-1], padded])
-    windows = sliding_window_view(padded, FFT_SAMPLES)[::FRAME_SAMPLES][:frames]
+    windows = sliding_window_view(padded, FFT_SAMPLES)[::MEL_FRAME_SAMPLES][:frames]
     spectrum = np.fft.rfft(windows * HANN)
     power = (np.square(spectrum.real) + np.square(spectrum.imag)).astype(np.float32, copy=False)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..arrays import SAMPLE_RATE
 
-FRAME_SAMPLES = 160  # one log-mel frame, 10 ms
+MEL_FRAME_SAMPLES = 160  # one log-mel frame, 10 ms
 POSITION_FRAMES = 2
-POSITION_SAMPLES = POSITION_FRAMES * FRAME_SAMPLES  # one encoder position, 20 ms
+POSITION_SAMPLES = POSITION_FRAMES * MEL_FRAME_SAMPLES  # one encoder position, 20 ms
 WINDOW_SAMPLES = 30 * SAMPLE_RATE
 WINDOW_POSITIONS = WINDOW_SAMPLES // POSITION_SAMPLES  # 1,500
 

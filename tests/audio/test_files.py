@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -61,6 +62,18 @@ def test_every_format_gives_the_same_words_from_a_file_or_a_pipe(base, encode, n
     data = encode(name, ENCODINGS[name])
     for stream in io.BytesIO(data), Pipe(data):
         assert words(base.transcribe(stream).text) == SAYS["weather"]
+
+
+def test_a_source_that_gives_a_few_bytes_at_a_time_is_read_whole(encode):
+    for data in map(encode, ["a.wav", "a.flac"]):
+        file = io.BytesIO(data)
+        trickle = SimpleNamespace(read=lambda size, file=file: file.read(min(size, 7)))
+        assert np.array_equal(np.concatenate(list(file_blocks(trickle))), read(data))
+
+
+def test_a_file_opened_as_text_is_refused():
+    with speech.path("yes").open() as file, pytest.raises(AudioError, match="mode 'rb'"):
+        list(file_blocks(file))
 
 
 @pytest.mark.parametrize("name", ENCODINGS)

@@ -125,6 +125,12 @@ def test_any_words_make_subtitles_in_order_whose_text_stays_text(spoken):
     assert not any("<" in caption.raw_text for caption in captions)
 
 
+def test_text_is_utf_8_in_any_locale():
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    arguments = path("russian"), "--model", "base", "--lang", "ru"
+    assert words(cli("transcribe", *arguments, **ascii_only)[1]) == SAYS["russian"]
+
+
 def test_doctor_explains_and_prints_the_bilingual_config(config_home, hub, tmp_path):
     home = config_home(lang="de-DE", secondary_langs=["en-US"])
     status, report, _ = cli("doctor", "--profile", "pi5", "--model-dir", tmp_path / "none", **home)
@@ -135,6 +141,13 @@ def test_doctor_explains_and_prints_the_bilingual_config(config_home, hub, tmp_p
     assert config["stt"]["module"] == PLUGIN_NAME
     assert DETECTOR_NAME in config["listener"]["audio_transformers"]
     assert not hub.requests
+
+
+def test_doctor_prints_flags_as_the_listener_will_need_them():
+    report = cli("doctor", "--vocabulary", "Desk Lamp,SomaFM", "--vocabulary-files", "readme.md")[1]
+    block = json.loads(report[report.index("\n{") :])["stt"][PLUGIN_NAME]
+    assert block["vocabulary"] == ["Desk Lamp", "SomaFM"]
+    assert block["vocabulary_files"][0].endswith("/readme.md")
 
 
 def test_bench_gives_a_report_to_paste_without_the_users_words():

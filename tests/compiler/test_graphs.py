@@ -106,6 +106,10 @@ def test_fixed_shape_graphs_hear_commands_and_long_phrases(model_dir, delegate_l
     assert long_phrase == " ".join(SAYS[name] for name in ("weather", "lights", "timer", "door"))
     graphs = recognizer.engine().network.graphs
     assert {shape.window for _, shape in graphs._loaded} == {320, 1500}
+    usual = set(graphs._loaded)
+    for slots in 144, 216, 96:
+        graphs.decoder(Shape(320, 4, slots))
+    assert set(graphs._loaded) == usual
     assert not caplog.records
 
 

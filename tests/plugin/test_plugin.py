@@ -246,6 +246,23 @@ def test_bad_settings_fail_in_transcribe_and_nowhere_else(make, config, error):
     assert stt.stream_stop() in ("", None)
 
 
+@pytest.mark.parametrize("config", [{"secondary_langs": True}, {"stt": {PLUGIN_NAME: "base"}}])
+def test_a_malformed_config_does_not_stop_the_listener(assistant_config, config):
+    assistant_config(**config)
+    stt = WhisperTFLiteSTT()
+    with pytest.raises(SettingsError, match="must"):
+        stt.transcribe()
+
+
+def test_a_failure_in_stream_stop_is_logged(make, caplog, tmp_path):
+    stt = make(vocabulary_files=tmp_path / "missing.txt")
+    eventually(lambda: not our_threads())
+    caplog.clear()
+    feed(stt, clip("yes"))
+    assert stt.stream_stop() is None
+    assert "missing.txt" in caplog.text
+
+
 def test_detect_language_returns_the_callers_own_tag(make):
     stt, wav = make(), io.BytesIO()
     soundfile.write(wav, clip("spanish"), RATE, format="WAV")
@@ -269,12 +286,31 @@ def test_with_the_detector_a_second_language_costs_no_second_pass(make, assistan
         assert len(reads) == 1
 
 
+@pytest.mark.parametrize("secondary", [[], ["es-ES"]])
+def test_the_detector_loses_no_utterance_and_leaves_no_thread(make, assistant_config, secondary):
+    assistant_config(secondary_langs=secondary, stt={PLUGIN_NAME: {"model": "base"}})
+    stt, detector = make(), make(WhisperTFLiteLanguageDetector)
+    for name in "lights", "weather":  # nobody asks for the first
+        feed(stt, clip(name))
+        detector.transform(bytes(4096))
+    eventually(lambda: not our_threads())
+    stt.stream_start()
+    assert said(stt.transcribe(audio_data("door"))) == SAYS["door"]
+    stt.stream_stop()
+    assert said(stt.transcribe()) == SAYS["weather"]
+
+
 def test_the_detector_also_serves_another_stt_plugin(make, assistant_config):
     assistant_config(lang="en-US", secondary_langs=["es-ES"], stt={PLUGIN_NAME: {"model": "base"}})
     detector = make(WhisperTFLiteLanguageDetector)
     for name, tag in ("spanish", "es-ES"), ("door", "en-US"):
         detector.feed_speech_chunk(pcm(clip(name)))
         assert detector.transform(bytes(4096))[1]["stt_lang"] == tag
+
+
+def test_with_auto_alone_the_detector_chooses_among_all(make, assistant_config):
+    assistant_config(stt={PLUGIN_NAME: {"model": "base", "lang": "auto"}})
+    assert make(WhisperTFLiteLanguageDetector).detect(pcm(clip("russian")))[0] == "ru"
 
 
 def test_on_a_slow_link_the_plugin_starts_at_once_and_names_its_progress(make, hub, tmp_path):
@@ -308,3 +344,13 @@ def test_an_installed_model_stands_in_only_for_languages_it_knows(make, hub, tmp
     feed(stt, clip("spanish"))
     with pytest.raises(ModelNotReadyError):
         stt.transcribe(lang="es")
+
+
+def test_a_model_stands_in_for_a_refused_download(make, hub, tmp_path, model_dir, caplog):
+    shutil.copytree(model_dir / "tiny.en", tmp_path / "tiny.en")
+    stt, misspelled = (make(model=name, model_dir=tmp_path) for name in ("small", "acme/nothing"))
+    eventually(lambda: not our_threads())
+    assert "cannot download the model openai/whisper-small" in caplog.text
+    assert said(stt.transcribe(audio_data("weather"))) == SAYS["weather"]
+    with pytest.raises(ModelError, match="check the name"):
+        misspelled.transcribe(audio_data("weather"))

@@ -154,11 +154,15 @@ def test_a_damaged_bundle_is_not_installed_and_is_mended(tmp_path, name, damage)
     assert (install(tmp_path).folder / name).read_bytes() == data
 
 
-def test_the_users_own_folder_is_never_replaced_or_removed(tmp_path):
-    notes = save(tmp_path / TOY.slug, {"notes.txt": b"mine"}) / "notes.txt"
+@pytest.mark.parametrize(
+    "names",
+    [["notes.txt"], ["encoder.tflite", "decoder.tflite", "mel.npy"], ["bundle.json", "app.js"]],
+)
+def test_the_users_own_folder_is_never_replaced_or_removed(tmp_path, names):
+    notes = save(tmp_path / TOY.slug, dict.fromkeys(names, b"mine")) / names[0]
     with pytest.raises(ModelError, match="holds something else"):
         install(tmp_path)
-    cli("models", "remove", "acme/toy", "--model-dir", tmp_path)
+    assert "not installed" in cli("models", "remove", "acme/toy", "--model-dir", tmp_path)[2][0]
     assert notes.read_bytes() == b"mine"
 
 
