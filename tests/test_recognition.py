@@ -156,6 +156,19 @@ def test_a_listed_name_is_heard_and_spelled_as_listed(base):
     assert heard(listed, clip("door")) == SAYS["door"]
 
 
+@pytest.mark.parametrize(
+    ("name", "term"),
+    [
+        ("lights", "turn off the kitchen lights"),
+        ("lights", "Kitchen Light"),
+        ("door", "Front Door Lock"),
+        ("forward", "go forward 2 meters"),
+    ],
+)
+def test_a_listed_near_miss_does_not_change_what_was_clearly_said(base, name, term):
+    assert heard(Recognizer(model="base", vocabulary=[term]), clip(name)) == SAYS[name]
+
+
 def test_auto_chooses_among_the_households_languages_phrase_by_phrase(base):
     household = Recognizer(model="base", lang="auto", secondary_langs=["en-GB", "es-MX", "ru-RU"])
     segments = household.segments(joined("spanish", 3, "weather", 3, "russian"))
@@ -184,10 +197,13 @@ def test_each_language_can_have_its_own_model(base):
     assert {source.name for source in recognizer.models._engines} == {"tiny.en", "base"}
 
 
-def test_translate_gives_english(base):
-    text = heard(Recognizer(model="base", lang="ru", task="translate"), clip("russian"))
+@pytest.mark.parametrize(
+    ("name", "lang", "english"), [("russian", "ru", "more"), ("spanish", "es", "the only person")]
+)
+def test_translate_gives_english(base, name, lang, english):
+    text = heard(Recognizer(model="base", lang=lang, task="translate"), clip(name))
     assert text.isascii()
-    assert "more" in text
+    assert english in text
 
 
 def test_the_same_clip_comes_in_the_script_of_its_tag(base):

@@ -100,7 +100,9 @@ class Engine:
         slots = 16 * (2 + len(audio) // (3 * SAMPLE_RATE))  # for usual speech; the cache can grow
         shape = Shape(compact_size(len(audio), padding), request.beam_size, slots)
         run = Pass(self.network, audio * gain, shape)
-        return Search(run, request.vocabulary, request.words, abandoned)
+        return Search(
+            run, request.vocabulary, request.words, request.task == "translate", abandoned
+        )
 
     def _read(
         self,

@@ -8,7 +8,6 @@ import math
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +60,7 @@ class Search:
     run: Pass
     vocabulary: Vocabulary
     aligned: bool  # whether to keep the attention that word times need
+    translates: bool
     abandoned: Callable[[], bool]
 
     def read_prompt(self, prompt: Sequence[int]) -> tuple[Floats, int]:
@@ -96,9 +96,7 @@ class Search:
             stepped = {row: rival._replace(path=paths[row]) for row, rival in enumerate(live)}
 
     def _prune(self, ranked: list[Hypothesis], floor: float) -> list[Hypothesis]:
-        slack = self.vocabulary.patience
-        near = (h for h in ranked if h.score >= floor - (slack if h.match.prefixes else 0))
-        beam = list(islice(near, self.run.shape.rows))
+        beam = [rival for rival in ranked[: self.run.shape.rows] if rival.score >= floor]
         # Terms under way must not crowd out the reading that would win if they all fail.
         surest = max(ranked, key=_sure_score)
         if _sure_score(surest) >= floor and not any(rival is surest for rival in beam):
@@ -108,8 +106,10 @@ class Search:
     def _extend(self, parent: Hypothesis, row: int) -> Iterator[Hypothesis]:
         network = self.run.network
         step = self._offer(row, first=not parent.tokens)
+        # A rival that opened in the spoken language would win: copying is surer than translating.
+        depth = 0.0 if self.translates and not parent.tokens else BEAM_DEPTH
         for token, log_prob in zip(step.tokens, step.log_probs, strict=True):
-            only_in_a_term = log_prob < step.log_probs[0] - BEAM_DEPTH
+            only_in_a_term = log_prob < step.log_probs[0] - depth
             if only_in_a_term and not self.vocabulary:
                 break
             child = self._append(parent, token, log_prob, step)
@@ -124,7 +124,7 @@ class Search:
         piece, match = self.run.network.tables.piece(token), parent.match
         score = parent.score + log_prob + LETTER_REWARD * len(piece.translate(None, NOT_LETTERS))
         if self.vocabulary:
-            match = self.vocabulary.advance(match, piece)
+            match = self.vocabulary.advance(match, piece, log_prob)
             score += match.bonus - parent.match.bonus
         tokens, steps = (*parent.tokens, token), (*parent.steps, step)
         tail = (parent.tail + letters_of(piece))[-TAIL_BYTES:]
@@ -174,7 +174,8 @@ def _distinct(rivals: Iterable[Hypothesis], end: int) -> list[Hypothesis]:
     """Best first. Rivals that end in the same letters would go on alike, so one is enough."""
     kept: dict[object, Hypothesis] = {}
     for rival in sorted(rivals, key=_score, reverse=True):
-        kept.setdefault((rival.tail, rival.match.prefixes, rival.tokens[-1] == end), rival)
+        terms = tuple(prefix.letters for prefix in rival.match.prefixes)
+        kept.setdefault((rival.tail, terms, rival.tokens[-1] == end), rival)
     return list(kept.values())
 
 

@@ -8,28 +8,36 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# In nats. Whisper underrates a term the more, the longer it is and the more its words must be
-# pieced together from several tokens. In a longer list, each is less likely to be the one said.
-BONUS_PER_BYTE = 0.8
-BONUS_PER_JOIN = 4.0
-MAX_BONUS = 12.0  # for the bytes, and again for the joins
+# A term is forgiven most of what its tokens cost, and no more. So it beats a garbled reading but
+# not a clear one: "turn on the lights" cannot spend its easy words on turning "off" into "on".
+FORGIVEN = 0.75
+JOIN_REWARD, REWARDED_JOINS = 0.75, 3  # nats; a name of several tokens has no likely spelling
+# A short term has a low ceiling, and lower in a long list, where it is less likely to be meant.
+CEILING_PER_BYTE, CEILING_PER_JOIN = 0.8, 4.0
 SHORT_LIST = 20
-DISCOUNT = 1.0  # for each factor of e beyond a short list
-PATIENCE = 6.0  # how much further behind a hypothesis may be while a term is under way
 SEPARATORS = (string.whitespace + string.punctuation).encode()
 FIRST_UNSPACED_BYTE = 0xE0  # UTF-8 of the scripts that write no spaces: Thai, Chinese, Japanese
 SAFE_TO_JOIN = 6  # letters; a shorter term could swallow ordinary words, as "Meat" would "me at"
+SHORT_ACRONYM = r"[A-Z]{1,3}"
 # To `re`, the vowel signs of Hindi, Thai and the like are not letters.
 SIGNS = "".join(c for c in map(chr, range(0x300, 0x1B00)) if unicodedata.category(c)[0] == "M")
 SYLLABLES = "\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7a3"  # names join these with no space between
-LETTER = rf"(?:[^\W_{SYLLABLES}]|[{SIGNS}])"
+LETTER = rf"(?:[^\W_{SYLLABLES}]|[{SIGNS}+#])"  # C++ is not C
 WORD = rf"[{SYLLABLES}]|{LETTER}+(?:['’]{LETTER}+)*"  # slow to compile, and not always needed
+
+
+class Prefix(NamedTuple):
+    """A term under way."""
+
+    letters: bytes = b""
+    joins: int = 0  # of tokens within a word
+    cost: float = 0.0  # of its tokens, in nats
 
 
 class Match(NamedTuple):
     """How far a hypothesis has got with the listed terms."""
 
-    prefixes: tuple[tuple[bytes, int], ...] = ()  # terms under way, each with its joins
+    prefixes: tuple[Prefix, ...] = ()
     said: tuple[tuple[bytes, float], ...] = ()  # terms completed, each with its bonus
     earned: float = 0.0  # by those
     advanced: float = 0.0  # on terms under way; taken back if they are not completed
@@ -43,36 +51,38 @@ class Vocabulary:
     def __init__(self, terms: Iterable[str]) -> None:
         self._spellings = {"".join(_words(term)): term for term in terms if _words(term)}
         self._most_words = max((len(_words(t)) for t in self._spellings.values()), default=0) + 2
-        self._discount = DISCOUNT * math.log(max(1, len(self._spellings) / SHORT_LIST))
-        self.patience = max(0.0, PATIENCE - self._discount)
+        self._discount = math.log(max(1, len(self._spellings) / SHORT_LIST))
         self._keys = sorted({key for term in self._spellings.values() for key in _keys(term)})
 
     def __bool__(self) -> bool:
         return bool(self._keys)
 
-    def advance(self, match: Match, piece: bytes) -> Match:
+    def advance(self, match: Match, piece: bytes, log_prob: float) -> Match:
         """`match` after one more token; an empty `piece` ends the text."""
         prefixes, said, earned, _ = match
         new_word = not piece or piece[0] in SEPARATORS or piece[0] >= FIRST_UNSPACED_BYTE
         if new_word:
-            for prefix, joins in prefixes:
-                if prefix and self._next_key(prefix) == prefix:
-                    bonus = self._bonus(prefix, joins, said)
-                    said, earned = (*said, (prefix, bonus)), earned + bonus
+            for prefix in prefixes:
+                if prefix.letters and self._next_key(prefix.letters) == prefix.letters:
+                    bonus = self._bonus(prefix, said)
+                    said, earned = (*said, (prefix.letters, bonus)), earned + bonus
                     break
-            prefixes = (*prefixes, (b"", 0)) if piece else ()
-        letters, grown = letters_of(piece), {}
-        for prefix, joins in prefixes:
-            if self._next_key(longer := prefix + letters).startswith(longer):
-                grown[longer] = joins + bool(prefix and not new_word)
-        prefixes = tuple(grown.items())
-        return Match(prefixes, said, earned, self._bonus(*prefixes[0], said) if prefixes else 0.0)
+            prefixes = (*prefixes, Prefix()) if piece else ()
+        added, grown = letters_of(piece), {}
+        for letters, joins, cost in prefixes:
+            if self._next_key(longer := letters + added).startswith(longer):
+                joined = bool(letters and not new_word)
+                grown[longer] = Prefix(longer, joins + joined, cost - log_prob * bool(added))
+        prefixes = tuple(grown.values())
+        return Match(prefixes, said, earned, self._bonus(prefixes[0], said) if prefixes else 0.0)
 
-    def _bonus(self, prefix: bytes, joins: int, said: tuple[tuple[bytes, float], ...]) -> float:
-        due = min(MAX_BONUS, BONUS_PER_BYTE * len(prefix)) + min(MAX_BONUS, BONUS_PER_JOIN * joins)
+    def _bonus(self, prefix: Prefix, said: tuple[tuple[bytes, float], ...]) -> float:
+        letters, joins, cost = prefix
+        ceiling = CEILING_PER_BYTE * len(letters) + CEILING_PER_JOIN * joins - self._discount
+        due = min(ceiling, FORGIVEN * cost + JOIN_REWARD * min(joins, REWARDED_JOINS))
         # Nothing is paid twice: not a term inside a longer one, nor a repeat, which would loop.
-        paid = sum(bonus for term, bonus in said if term in prefix or prefix in term)
-        return max(0.0, due - self._discount - paid)
+        paid = sum(bonus for term, bonus in said if term in letters or letters in term)
+        return max(0.0, due - paid)
 
     def _next_key(self, prefix: bytes) -> bytes:
         index = bisect_left(self._keys, prefix)
@@ -89,10 +99,7 @@ class Vocabulary:
                 term = self._spellings.get("".join(folded[first : last + 1]))
                 start, stop = words[first].start(), words[last].end()
                 if term and _reads_as(text[start:stop], term):
-                    # "Help!" must not end up as "Help!." or "Help!!"
-                    if not re.match(WORD, term[-1]):
-                        stop = len(text) - len(text[stop:].lstrip(".!?" + term[-1]))
-                    found.append((start, stop, term))
+                    found.append(_spelled(text, start, stop, term))
                     following = last + 1
                     break
             first = following
@@ -108,11 +115,24 @@ def _keys(term: str) -> set[bytes]:
 
 
 def _reads_as(said: str, term: str) -> bool:
-    """Given the same letters: whether the breaks between them allow it to be the term."""
+    """Given the same letters: whether it is the term, rather than ordinary words."""
     if any(mark not in term for mark in re.findall(r"[^\w\s,'’-]", said)):
         return False
+    if re.fullmatch(SHORT_ACRONYM, term) and said.islower():
+        return False  # "us" is not "US", which Whisper would have written so itself
     parts = len(_words(term)) + len(re.findall(r"[a-z][A-Z]|[^\W\d]\d", term))
-    return len(_words(said)) <= parts or len(term) >= SAFE_TO_JOIN
+    has_little_word = re.search(r"\b[a-z]{1,2}\b", said)  # "to get her" is not "Together"
+    return len(_words(said)) <= parts or (len(term) >= SAFE_TO_JOIN and not has_little_word)
+
+
+def _spelled(text: str, start: int, stop: int, term: str) -> tuple[int, int, str]:
+    """A title's closing mark replaces the sentence's own, and never breaks up a sentence."""
+    if not re.match(WORD, term[-1]):
+        rest = text[stop:].lstrip(".!?" + term[-1])
+        if rest == text[stop:] != "" and text[start:stop].islower():
+            term = term.rstrip(".!?")
+        stop = len(text) - len(rest)
+    return start, stop, term
 
 
 def letters_of(text: bytes) -> bytes:

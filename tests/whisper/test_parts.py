@@ -100,6 +100,12 @@ def test_timed_words_spell_the_text_in_order(raw):
         ("Sonos", "sonos를 켜 줘", "Sonos를 켜 줘"),
         ("客厅灯", "打开客厅灯。", "打开客厅灯。"),
         ("Meat", "wake me at six", "wake me at six"),
+        ("Together", "I want to get her one", "I want to get her one"),
+        ("Jellyfin", "open jelly fin", "open Jellyfin"),
+        ("Help!", "can you help me?", "can you Help me?"),
+        ("Help!", "play Help by them", "play Help! by them"),
+        ("US", "tell us the US news", "tell us the US news"),
+        ("C++", "vitamin C or c++", "vitamin C or C++"),
         ("We'll", "all is well", "all is well"),
         ("15", "1.5 litres", "1.5 litres"),
         ("Kitchen Light", "the kitchen. Light it", "the kitchen. Light it"),
@@ -109,16 +115,20 @@ def test_terms_are_spelled_as_listed_and_other_words_are_left_alone(term, said, 
     assert written(said, terms=[term]).string == expected
 
 
-def bonus(*pieces, term="Desk Lamp"):
+def bonus(*pieces, term="Desk Lamp", log_prob=-2.0):
     vocabulary, match = Vocabulary([term]), Match()
     for piece in (*pieces, b""):
-        match = vocabulary.advance(match, piece)
+        match = vocabulary.advance(match, piece, log_prob)
     return match.bonus
 
 
 def test_a_term_earns_its_bonus_only_when_completed_and_only_once():
     assert bonus(b" desk", b" chair") == bonus(b" desk", b" lamp", b"oon") == 0
     assert bonus(b" desk", b" lamp", b" desk", b" lamp") == bonus(b" Desk", b" lamp", b".") > 0
+
+
+def test_words_that_were_clear_anyway_earn_nothing():
+    assert bonus(b" desk", b" lamp", log_prob=0.0) == 0
 
 
 @pytest.mark.parametrize("term", ["Desk – Lamp", "💡 Desk Lamp", "“Desk” Lamp", "desk_lamp"])
