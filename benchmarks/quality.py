@@ -12,6 +12,7 @@ from .engines import FASTER_WHISPER, OURS, Engine
 
 SPEECH = corpus.ENGLISH + corpus.OTHER_LANGUAGES
 FOUR_LANGUAGES = ("en", "de", "es", "fr")
+OPPOSITES = {"on": "off", "off": "on", "open": "close", "close": "open", "lock": "unlock"}
 
 
 class Quality:
@@ -85,6 +86,19 @@ class Quality:
             slowdown = times[label] / times["no vocabulary"]
             report.row(f"Unrelated speech, {label}", f"{errors}, {slowdown:.2f}x the time")
 
+    def near_misses(self):
+        """Clips that are heard right, given a term that differs from them in one word."""
+        changed = []
+        for clip in self.clips(["en-commands*", "en-commonvoice"]):
+            audio, said = clip.read(), corpus.units(clip.text, "en")
+            if corpus.units(self.plain.transcribe(audio).text, "en") == said:
+                for n, word in enumerate(said[:6]):
+                    other = OPPOSITES.get(word) or (word[:-1] if word[-1] == "s" else word + "s")
+                    term = " ".join([*said[max(0, n - 2) : n], other, *said[n + 1 : n + 3]])
+                    text = self.recognizer(vocabulary=[term]).transcribe(audio).text
+                    changed.append(corpus.units(text, "en") != said)
+        report.row("Changed by a listed near miss", report.share(sum(changed), len(changed)))
+
     def made_up_names(self, count):
         """Titles of one to three words, from the words that Whisper knows."""
         tables = self.plain.engine().network.tables
@@ -113,7 +127,7 @@ class Quality:
 
 
 def main():
-    checks = ["silence", "speech", "languages", "vocabulary", "noise"]
+    checks = ["silence", "speech", "languages", "vocabulary", "near_misses", "noise"]
     parser = report.parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=checks, default=checks)
     options = parser.parse_args()

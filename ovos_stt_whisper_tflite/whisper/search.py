@@ -107,16 +107,18 @@ class Search:
         network = self.run.network
         step = self._offer(row, first=not parent.tokens)
         # A rival that opened in the spoken language would win: copying is surer than translating.
-        depth = 0.0 if self.translates and not parent.tokens else BEAM_DEPTH
+        floor = step.log_probs[0] - (0.0 if self.translates and not parent.tokens else BEAM_DEPTH)
         for token, log_prob in zip(step.tokens, step.log_probs, strict=True):
-            only_in_a_term = log_prob < step.log_probs[0] - depth
-            if only_in_a_term and not self.vocabulary:
-                break
+            piece = network.tables.piece(token)
+            if log_prob < floor:
+                if not self.vocabulary:
+                    break
+                lift = self.vocabulary.advance(parent.match, piece, log_prob).advanced
+                if log_prob + lift < floor:
+                    continue
             child = self._append(parent, token, log_prob, step)
-            if only_in_a_term and not child.match.advanced:
-                continue
             # The step that would only confirm the end is a sixth of a command's.
-            if network.tables.piece(token) in FULL_STOPS and self._speech_is_over(step):
+            if piece in FULL_STOPS and self._speech_is_over(step):
                 child = self._append(child, network.spec.tokens.end, 0.0, step)
             yield child
 
