@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -57,7 +58,9 @@ def ready_plugin(**settings):
     with Recognizer(**settings) as recognizer:
         recognizer.engine()
         plugin = WhisperTFLiteSTT(settings)
-        plugin.execute(b"")
+        for thread in threading.enumerate():
+            if thread.name == "whisper-tflite-prepare":
+                thread.join()
     return plugin
 
 

@@ -82,6 +82,8 @@ class Service:
                     models.await_install(source)
             if not self._fallback and not self._closed:
                 recognizer.open(languages, WHILE_IT_ADVANCES)
+                engine = recognizer.engine(languages, WHILE_IT_ADVANCES)
+                engine.warm_up(recognizer.settings.beam_size)
         except WhisperTFLiteError as error:
             LOG.log(logging.DEBUG if self._closed else logging.ERROR, "%s", error)
         if self._closed:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import SAMPLE_RATE, Floats
+from ..arrays import SAMPLE_RATE, Floats, samples_in
 from ..errors import LimitError
 from ..languages import Language, parse_language
 from ..results import Word
@@ -27,6 +27,7 @@ MAX_WAITING_CALLERS = 64
 TARGET_PEAK = 0.5  # Whisper's features depend on level, and it errs more on quiet audio
 MAX_GAIN = 100.0
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
+WARM_UP_SAMPLES = samples_in(3.75)
 SAME_LANGUAGE_BONUS = 0.5  # nats, for the language of the phrase before
 
 
@@ -73,6 +74,13 @@ class Engine:
         finally:
             self._places.release()
 
+    def warm_up(self, beam_size: int) -> None:
+        """Claims a long command's working memory now, so that the first ones do not wait for it."""
+        audio = np.zeros(WARM_UP_SAMPLES, np.float32)
+        with self._turn():
+            run = Pass(self.network, audio, _shape(audio, self.padding_slots, beam_size))
+            run.step([self.network.spec.tokens.start], [(0,)])
+
     def identify(self, audio: Floats, request: Request) -> tuple[Language, float]:
         with self._turn():
             search = self._encode(audio, request, 0, lambda: False)
@@ -97,9 +105,7 @@ class Engine:
         padding = max(
             least_padding, WINDOW_POSITIONS if request.full_window else self.padding_slots
         )
-        slots = 16 * (2 + len(audio) // (3 * SAMPLE_RATE))  # for usual speech; the cache can grow
-        shape = Shape(compact_size(len(audio), padding), request.beam_size, slots)
-        run = Pass(self.network, audio * gain, shape)
+        run = Pass(self.network, audio * gain, _shape(audio, padding, request.beam_size))
         return Search(
             run, request.vocabulary, request.words, request.task == "translate", abandoned
         )
@@ -151,3 +157,8 @@ class Engine:
         bonus = [SAME_LANGUAGE_BONUS * (c == request.previous_language) for c in candidates]
         shares = softmax(self.network.tables.logits(opening, np.array(tokens)) + np.array(bonus))
         return candidates[int(shares.argmax())], float(shares.max())
+
+
+def _shape(audio: Floats, padding_slots: int, beam_size: int) -> Shape:
+    slots = 16 * (2 + len(audio) // (3 * SAMPLE_RATE))  # for usual speech; the cache can grow
+    return Shape(compact_size(len(audio), padding_slots), beam_size, slots)
