@@ -149,9 +149,9 @@ def test_word_times_follow_the_recording(base):
 
 
 def test_a_listed_name_is_heard_and_spelled_as_listed(base):
-    assert "Kazmira" not in base.transcribe(clip("station")).text
-    listed = Recognizer(model="base", vocabulary=["Radio Kazmira", "Kitchen Lights", "Doors"])
-    assert "Radio Kazmira" in listed.transcribe(clip("station")).text
+    assert "Kavinsky" not in base.transcribe(clip("station")).text
+    listed = Recognizer(model="base", vocabulary=["Radio Kavinsky", "Kitchen Lights", "Doors"])
+    assert "Radio Kavinsky" in listed.transcribe(clip("station")).text
     assert "Kitchen Lights" in listed.transcribe(clip("lights")).text
     assert heard(listed, clip("door")) == SAYS["door"]
 

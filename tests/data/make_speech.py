@@ -25,7 +25,7 @@ SPOKEN = {
     "thanks": "Thank you.",
     "no-no-no": "No, no, no.",
     "phone": "Call five five five, two two one one.",
-    "station": "Play Radio Kazmira in the living room.",
+    "station": "Play Radio Kavinsky in the living room.",
 }
 
 
