@@ -29,11 +29,11 @@ def decode_container(stream: IO[bytes]) -> tuple[int, float | None, Iterator[Flo
         seconds = float(track.duration * track.time_base)
     elif container.duration and len(container.streams) == 1:
         seconds = container.duration / av.time_base
-    return track.codec_context.sample_rate, seconds, _frames(container, track, seconds)
-
-
-def _frames(container: Any, track: Any, seconds: float | None) -> Iterator[Floats]:
     rate = track.codec_context.sample_rate
+    return rate, seconds, _frames(container, track, rate, seconds)
+
+
+def _frames(container: Any, track: Any, rate: int, seconds: float | None) -> Iterator[Floats]:
     mixer = av.AudioResampler("flt", "mono", rate, frame_size=rate)
     reached = 0.0
     with container:

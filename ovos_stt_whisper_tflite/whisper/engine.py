@@ -27,7 +27,7 @@ MAX_WAITING_CALLERS = 64
 TARGET_PEAK = 0.5  # Whisper's features depend on level, and it errs more on quiet audio
 MAX_GAIN = 100.0
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
-WARM_UP_SAMPLES = samples_in(3.75)
+WARM_UP_SAMPLES = samples_in(3.75)  # the most that fits a delegate's smaller graph
 SAME_LANGUAGE_BONUS = 0.5  # nats, for the language of the phrase before
 
 

@@ -8,8 +8,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# A term is forgiven most of what its tokens cost, and no more. So it beats a garbled reading but
-# not a clear one: "turn on the lights" cannot spend its easy words on turning "off" into "on".
+# A term is forgiven most of what its tokens cost. So it beats a garbled reading but seldom a
+# clear one: "turn on the lights" cannot spend its easy words on turning "off" into "on".
 FORGIVEN = 0.75
 JOIN_REWARD, REWARDED_JOINS = 0.75, 3  # nats; a name of several tokens has no likely spelling
 # A short term has a low ceiling, and lower in a long list, where it is less likely to be meant.
@@ -49,8 +49,10 @@ class Match(NamedTuple):
 
 class Vocabulary:
     def __init__(self, terms: Iterable[str]) -> None:
-        self._spellings = {"".join(_words(term)): term for term in terms if _words(term)}
-        self._most_words = max((len(_words(t)) for t in self._spellings.values()), default=0) + 2
+        worded = [(words, term) for term in terms if (words := _words(term))]
+        by_letters = {"".join(words): (len(words), term) for words, term in worded}
+        self._spellings = {letters: term for letters, (_, term) in by_letters.items()}
+        self._most_words = max((count for count, _ in by_letters.values()), default=0) + 2
         self._discount = math.log(max(1, len(self._spellings) / SHORT_LIST))
         self._keys = sorted({key for term in self._spellings.values() for key in _keys(term)})
 
@@ -129,7 +131,8 @@ def _spelled(text: str, start: int, stop: int, term: str) -> tuple[int, int, str
     """A title's closing mark replaces the sentence's own, and never breaks up a sentence."""
     if not re.match(WORD, term[-1]):
         rest = text[stop:].lstrip(".!?" + term[-1])
-        if rest == text[stop:] != "" and text[start:stop].islower():
+        sentence_goes_on = bool(rest) and rest == text[stop:]
+        if sentence_goes_on and text[start:stop].islower():
             term = term.rstrip(".!?")
         stop = len(text) - len(rest)
     return start, stop, term

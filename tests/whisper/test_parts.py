@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ovos_stt_whisper_tflite.languages import parse_language
-from ovos_stt_whisper_tflite.whisper.search import loop_start
+from ovos_stt_whisper_tflite.whisper.search import _is_punctuation, loop_start
 from ovos_stt_whisper_tflite.whisper.text import timed_words, write
 from ovos_stt_whisper_tflite.whisper.timestamps import _warp
 from ovos_stt_whisper_tflite.whisper.vocabulary import Match, Vocabulary
@@ -60,6 +60,11 @@ def test_annotations_and_line_breaks_never_come_out(raw, clean):
     assert written(raw).string == clean
 
 
+def test_a_vowel_sign_or_part_of_a_character_may_be_more_speech():
+    pieces = [b",", b" -", "，".encode(), "灯".encode()[:2], "ा".encode(), b" a"]
+    assert list(map(_is_punctuation, pieces)) == [True] * 3 + [False] * 3
+
+
 @given(st.integers(0, 21))
 def test_text_cut_inside_a_character_has_no_broken_one(length):
     pieces = [bytes([byte]) for byte in "打开灯안녕하세".encode()[:length]]
@@ -69,7 +74,10 @@ def test_text_cut_inside_a_character_has_no_broken_one(length):
 
 @pytest.mark.parametrize(
     ("tag", "text"),
-    [("zh", "说话"), ("zh-CN", "说话"), ("zh-TW", "說話"), ("zh_Hant", "說話"), ("cmn", "说话")],
+    [
+        *((tag, "说话") for tag in ("zh", "zh-CN", "cmn")),
+        *((tag, "說話") for tag in ("zh-TW", "zh_Hant", "zh-CHT")),
+    ],
 )
 def test_chinese_is_written_in_the_script_of_its_tag(tag, text):
     assert written("说話", tag).string == text
