@@ -60,7 +60,7 @@ def main():
         ending = corpus.units(plugin.execute(), "en")[-10:]
         return bool(set(ending) & set(corpus.units(last.text, "en")[-10:]))
 
-    # Working memory follows the longest phrase so far, so start from the longest there can be.
+    # Working memory follows the longest phrase so far, so start from the corpus's longest.
     unbroken = np.concatenate(
         [clip.read() for clip in corpus.load(options.corpus, corpus.LONG, "all")]
     )
