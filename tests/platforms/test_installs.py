@@ -32,6 +32,35 @@ def test_a_wheel_on_a_fresh_machine_fetches_builds_and_transcribes(wheel, tmp_pa
     assert not any(heavy in installed for heavy in ("torch", "tensorflow", "tokenizers", "av=="))
 
 
+WAKE_WORD_BESIDE_US = """
+import sys
+from ovos_stt_whisper_tflite import Recognizer
+from ovos_stt_whisper_tflite.audio.vad import GRAPH_PATH
+
+def run_as_the_wake_word_does():
+    from tflite_runtime.interpreter import Interpreter
+    interpreter = Interpreter(str(GRAPH_PATH))
+    interpreter.allocate_tensors()
+    interpreter.invoke()
+    interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+
+if sys.argv[2] == "first":
+    run_as_the_wake_word_does()
+print(Recognizer(model="base").transcribe(sys.argv[1]).text)
+run_as_the_wake_word_does()
+"""
+
+
+def test_pip_leaves_the_stable_channels_numpy_and_wake_word_working(source_copy, tmp_path):
+    programs = make_environment(tmp_path / "venv", "pip", "numpy==1.26.4", "tflite-runtime==2.14.0")
+    clone = shutil.copytree(source_copy, tmp_path / "clone", symlinks=True)
+    run(programs / "pip", "install", "--no-compile", ".", cwd=clone)
+    assert "numpy==1.26.4" in run(programs / "pip", "freeze")
+    for order in "first", "last":
+        command = [programs / "python", "-c", WAKE_WORD_BESIDE_US, path("weather"), order]
+        assert words(run(*command, cwd=programs)) == SAYS["weather"]
+
+
 def test_a_git_url_installs_and_transcribes(source_copy, tmp_path):
     repository = shutil.copytree(source_copy, tmp_path / "repository", symlinks=True)
     for command in ["init"], ["add", "."], ["commit", "-m", "all"]:
