@@ -5,9 +5,10 @@ from setuptools import setup
 NAME = "ovos-stt-plugin-whisper-tflite"
 PACKAGE = "ovos_stt_whisper_tflite"
 
-STT = [f"{NAME} = {PACKAGE}.plugin:WhisperTFLiteSTT"]
-STT_CONFIG = [f"{NAME}.config = {PACKAGE}.plugin:LANGUAGE_CONFIGS"]
-DETECTOR = [f"ovos-lang-detector-whisper-tflite = {PACKAGE}.plugin:WhisperTFLiteLanguageDetector"]
+STT = [f"{NAME} = {PACKAGE}.ovos.stt:WhisperTFLiteSTT"]
+STT_CONFIG = [f"{NAME}.config = {PACKAGE}.ovos.stt:LANGUAGE_CONFIGS"]
+DETECTOR_NAME = "ovos-lang-detector-whisper-tflite"
+DETECTOR = [f"{DETECTOR_NAME} = {PACKAGE}.ovos.detector:WhisperTFLiteLanguageDetector"]
 
 setup(
     entry_points={

@@ -10,6 +10,8 @@ voices: the Vocals folder and PartyNoise. The words were 0 to 20 from Debian's
 import argparse
 import random
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import jiwer
 import numpy as np
@@ -17,9 +19,12 @@ import soxr
 
 from ovos_stt_whisper_tflite import Recognizer
 from ovos_stt_whisper_tflite.audio.files import file_blocks
-from ovos_stt_whisper_tflite.whisper import judgement
+from ovos_stt_whisper_tflite.streaming.endpointing import UTTERANCE
+from ovos_stt_whisper_tflite.streaming.segmenter import Segmenter
+from ovos_stt_whisper_tflite.whisper import judgement, model
 
 from . import corpus
+from .engines import reader_of
 
 MODELS = ("tiny", "base", "base.en", "small")
 # Speech read as a neighbouring language stands in for languages that Whisper knows poorly.
@@ -34,22 +39,33 @@ def right_enough(clip, text):
 
 
 def readings(recognizer, audio, lang):
-    core = recognizer.open(recognizer.settings.candidates(lang))
-    read, found = core._reader, []
-    core._reader = lambda *arguments: found.append(read(*arguments)) or found[-1]
-    list(core.run([audio]))
-    return [reading for reading in found if reading.text]
+    """Each phrase's text and evidence, as they would be if all were judged to be speech."""
+    reader, segmenter, found = reader_of(recognizer, lang), Segmenter(UTTERANCE), []
+    always_speech = dict.fromkeys(judgement.SPEECH_WEIGHTS, 0.0) | {"intercept": 1.0}
+    with (
+        patch.dict(judgement.SPEECH_WEIGHTS, always_speech),
+        patch.object(model, "gather_evidence", wraps=model.gather_evidence) as gather,
+    ):
+        for phrase in segmenter.feed(audio) + segmenter.finish():
+            if text := reader.read(phrase, None, False).result()[-1].text:
+                evidence = judgement.gather_evidence(*gather.call_args.args)
+                found.append(SimpleNamespace(text=text, evidence=evidence))
+    return found
 
 
 def fit(features, labels, weights):
     """Logistic regression by Newton's method, with a light penalty."""
-    x, y, weights = np.array(features), np.array(labels), np.array(weights)
+    x, y, weights = (
+        np.array([list(row.values()) for row in features]),
+        np.array(labels),
+        np.array(weights),
+    )
     beta = np.zeros(x.shape[1])
     for _ in range(50):
         p = 1 / (1 + np.exp(-x @ beta))
         hessian = (x.T * weights * p * (1 - p)) @ x + 0.3 * np.eye(len(beta))
         beta += np.linalg.solve(hessian, x.T @ (weights * (y - p)) - 0.3 * beta)
-    return tuple(beta.round(2).tolist())
+    return dict(zip(features[0], beta.round(2).tolist(), strict=True))
 
 
 def noises(root, folders):
@@ -93,12 +109,11 @@ def single_words(root, folder):
 
 
 def collect(root, sound_folders, word_folder):
-    judgement.SPEECH_WEIGHTS = (1.0,) + (0.0,) * (len(judgement.SPEECH_WEIGHTS) - 1)
     speech, correctness, chance = [], [], random.Random(0)
     sounds = list(noises(root, sound_folders))
-    for model in MODELS:
-        english_only = model.endswith(".en")
-        recognizer = Recognizer(model=model, threads=2)
+    for name in MODELS:
+        english_only = name.endswith(".en")
+        recognizer = Recognizer(model=name, threads=2)
         for clip, audio, lang in utterances(root, english_only):
             # Where there are several phrases, the corpus does not say which are speech.
             if len(found := readings(recognizer, audio, lang)) == 1:

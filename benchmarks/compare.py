@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from . import corpus, report
-from .engines import OURS, PEERS, Engine
+from .engines import BASELINE, OURS, PEERS, Engine
 
 GROUPS = {
     "commands": lambda clip: clip.set.startswith("en-commands"),
@@ -42,6 +42,7 @@ def main():
     parser.add_argument("--sets", nargs="+", default=everything, help="names or patterns")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--peer-model", help="by default, the same as ours")
+    parser.add_argument("--baseline", help="another checkout of this project, to run as a peer")
     parser.add_argument("--chart", help="where to draw the readme's chart")
     options = parser.parse_args()
 
@@ -52,6 +53,9 @@ def main():
     )
     with ExitStack() as stack:
         engines = {n: stack.enter_context(Engine(n, m, options.threads)) for n, m in models.items()}
+        if options.baseline:
+            baseline = Engine(BASELINE, options.model, options.threads, checkout=options.baseline)
+            engines[BASELINE] = stack.enter_context(baseline)
         memory, results = measure(clips, engines)
 
     figures = {}
@@ -61,7 +65,7 @@ def main():
             figures[group] = {name: summarise(members, results[name]) for name in engines}
             ours = figures[group][OURS]
             for name, its in figures[group].items():
-                leads = (f"{its[key] / ours[key]:.1f}x" for key in ("median", "p95"))
+                leads = (f"{its[key] / ours[key]:.2f}x" for key in ("median", "p95"))
                 report.row(
                     f"{group} ({len(members)})" if name == OURS else "",
                     name,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 CACHE = Path(__file__).parent.parent / ".cache" / "benchmarks"
 OURS, FASTER_WHISPER, WHISPER_CPP = "ours", "faster-whisper", "whisper.cpp"
+BASELINE = "baseline"  # another checkout of ours
 PEERS = (FASTER_WHISPER, WHISPER_CPP)
 
 
@@ -42,6 +43,15 @@ def peer_weights(engine, model):
     return str(path)
 
 
+def reader_of(recognizer, lang=None):
+    pipeline = recognizer._pipeline
+    return pipeline.reader(pipeline.settings.candidates(lang))
+
+
+def whisper_of(recognizer):
+    return reader_of(recognizer).model.slot.get()
+
+
 def memory_mb(field="VmHWM"):
     """The peak resident size, or with `VmRSS` the present one."""
     lines = Path("/proc/self/status").read_text().splitlines()
@@ -50,13 +60,14 @@ def memory_mb(field="VmHWM"):
 
 def ready_plugin(**settings):
     """The plugin, with its own model loaded rather than a stand-in."""
+    import numpy as np
     from ovos_utils.log import LOG
 
     from ovos_stt_whisper_tflite import Recognizer, WhisperTFLiteSTT
 
     LOG.set_level("WARNING")
     with Recognizer(**settings) as recognizer:
-        recognizer.engine()
+        recognizer.transcribe(np.zeros(1))
         plugin = WhisperTFLiteSTT(settings)
         for thread in threading.enumerate():
             if thread.name == "whisper-tflite-prepare":
@@ -67,6 +78,11 @@ def ready_plugin(**settings):
 def _ours(model, threads, settings):
     plugin = ready_plugin(model=model, threads=threads, **settings)
     return plugin.execute
+
+
+def _baseline(model, threads, settings):
+    sys.path.insert(0, settings.pop("checkout"))
+    return _ours(model, threads, settings)
 
 
 def _faster_whisper(weights, threads, settings):
@@ -100,8 +116,13 @@ def _floats(pcm):
 
 
 def _serve(pipe, name, weights, threads, settings):
-    load = {OURS: _ours, FASTER_WHISPER: _faster_whisper, WHISPER_CPP: _whisper_cpp}[name]
-    transcribe = load(weights, threads, settings)
+    loaders = {
+        OURS: _ours,
+        BASELINE: _baseline,
+        FASTER_WHISPER: _faster_whisper,
+        WHISPER_CPP: _whisper_cpp,
+    }
+    transcribe = loaders[name](weights, threads, settings)
     while True:
         pcm, lang = pipe.recv()
         started = time.perf_counter()
@@ -113,7 +134,7 @@ class Engine:
     def __init__(self, name, model, threads, **settings):
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        weights = model if name == OURS else peer_weights(name, model)
+        weights = peer_weights(name, model) if name in PEERS else model
         arguments = (theirs, name, weights, threads, settings)
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()

@@ -10,6 +10,7 @@ from ovos_stt_whisper_tflite import Recognizer
 from ovos_stt_whisper_tflite.whisper.graphs import Shape
 
 from . import corpus, report
+from .engines import whisper_of
 
 
 def encoder_arithmetic(spec, positions):
@@ -42,7 +43,7 @@ def main():
     clips = [clip.read() for clip in corpus.load(options.corpus, ["en-commands*"], options.split)]
     recognizer = Recognizer(model=options.model, threads=options.threads)
     recognizer.transcribe(clips[0])
-    network, totals = recognizer.engine().network, Counter()
+    network, totals = whisper_of(recognizer).network, Counter()
 
     def watch(name, graph):
         def timed(run=graph.run):

@@ -37,10 +37,10 @@ def draw_comparison(figures, path):
     figure.savefig(path, metadata={"Date": None})
 
 
-def draw_window(engine, path, seconds=2):
-    """The positions that `engine` keeps for a command, and why."""
-    samples, importance = seconds * corpus.RATE, engine.network.tables.importance
-    window = choose_window(samples, compact_size(samples, engine.padding_slots), importance)
+def draw_window(whisper, path, seconds=2):
+    """The positions that `whisper` keeps for a command, and why."""
+    samples, importance = seconds * corpus.RATE, whisper.network.tables.importance
+    window = choose_window(samples, compact_size(samples, whisper.padding_slots), importance)
     weights, audio = np.exp(window.log_weights), audio_positions(samples)
     kinds = [
         (f"{seconds} s of audio", BLUE, window.positions < audio),

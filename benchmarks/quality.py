@@ -8,7 +8,7 @@ from ovos_stt_whisper_tflite import Recognizer
 
 from . import corpus, report
 from .calibrate import right_enough
-from .engines import FASTER_WHISPER, OURS, Engine
+from .engines import FASTER_WHISPER, OURS, Engine, whisper_of
 
 SPEECH = corpus.ENGLISH + corpus.OTHER_LANGUAGES
 FOUR_LANGUAGES = ("en", "de", "es", "fr")
@@ -101,7 +101,7 @@ class Quality:
 
     def made_up_names(self, count):
         """Titles of one to three words, from the words that Whisper knows."""
-        tables = self.plain.engine().network.tables
+        tables = whisper_of(self.plain).network.tables
         pieces = (tables.piece(token).decode(errors="ignore") for token in range(2000, 50_000))
         words = [
             p.strip().title() for p in pieces if p[:1] == " " and p.isascii() and p[1:].isalpha()

@@ -54,8 +54,9 @@ def main():
             pcm = corpus.to_pcm(np.pad(last.read(), (0, chance.randint(1, 20) * corpus.RATE)))
             for start in range(0, len(pcm), 4096):
                 plugin.stream_data(pcm[start : start + 4096])
-            while plugin._service._capture._worker.inbox.ready:
+            while plugin._capture.get()._utterance._early.waiting_seconds:
                 time.sleep(0.005)
+                plugin.stream_data(b"")
             seconds += len(pcm) / 2 / corpus.RATE
         ending = corpus.units(plugin.execute(), "en")[-10:]
         return bool(set(ending) & set(corpus.units(last.text, "en")[-10:]))

@@ -35,9 +35,9 @@ def speech_bounds(audio):
     return speech[0] * FRAME_SAMPLES, (speech[-1] + 1) * FRAME_SAMPLES
 
 
-def as_heard(audio):
+def as_heard(audio, trailing=TRAILING_SECONDS):
     """Ending as the listener would end it: 0.77 s after the speech."""
-    length = speech_bounds(audio)[1] + round(TRAILING_SECONDS * corpus.RATE)
+    length = speech_bounds(audio)[1] + round(trailing * corpus.RATE)
     return np.pad(audio, (0, max(0, length - len(audio))))[:length]
 
 

@@ -3,6 +3,7 @@
 from ovos_stt_whisper_tflite import Recognizer
 
 from . import corpus, report
+from .engines import whisper_of
 from .pictures import draw_window
 
 SETS = ("en-commands*", "en-commonvoice", "en-libri-other-short", "de-*", "fr-*")
@@ -17,12 +18,12 @@ def main():
     sets = SETS[:3] if options.model.endswith(".en") else SETS
     clips = corpus.load(options.corpus, sets, options.split)[:: options.every]
     recognizer = Recognizer(model=options.model, threads=options.threads)
-    engine = recognizer.engine()
+    whisper = whisper_of(recognizer)
     if options.picture:
-        draw_window(engine, options.picture)
+        draw_window(whisper, options.picture)
 
     cells = []
-    for engine.padding_slots in (*options.slots, 1500):
+    for whisper.padding_slots in (*options.slots, 1500):
         texts = [recognizer.transcribe(clip.read(), lang=clip.lang).text for clip in clips]
         cells.append(report.share(*corpus.pooled_errors(clips, texts)))
     report.header("Model", *(f"{slots} slots" for slots in options.slots), "Full window")

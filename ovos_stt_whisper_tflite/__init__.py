@@ -15,7 +15,7 @@ from .errors import (
 from .results import Segment, Transcript, Word
 
 if TYPE_CHECKING:
-    from .plugin import WhisperTFLiteSTT
+    from .ovos.stt import WhisperTFLiteSTT
     from .recognizer import Recognizer
 
 __version__ = "0.1.0"
@@ -35,7 +35,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that the library needs no OVOS, and `--help` no numpy.
-_LAZY = {"Recognizer": ".recognizer", "WhisperTFLiteSTT": ".plugin"}
+_LAZY = {"Recognizer": ".recognizer", "WhisperTFLiteSTT": ".ovos.stt"}
 
 
 def __getattr__(name: str) -> Any:

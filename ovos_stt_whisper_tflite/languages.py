@@ -65,6 +65,16 @@ def parse_language(tag: str) -> Language:
     return Language(tag, code, _chinese_script(spelled) if code == "zh" else None)
 
 
+def language_beyond_whisper(tag: str) -> Language | None:
+    """A real language that Whisper has no token for, such as Kabyle; None for any other tag."""
+    import langcodes
+
+    spelled = tag.strip().lower().replace("_", "-")
+    code = _standard_code(spelled)
+    is_real = bool(code) and langcodes.tag_is_valid(spelled)
+    return Language(tag, code) if is_real and code not in NAMES else None
+
+
 def distinct(languages: Iterable[Language]) -> tuple[Language, ...]:
     """The first of each of Whisper's languages: it cannot tell en-US from en-GB."""
     by_code: dict[str, Language] = {}

@@ -3,7 +3,7 @@
 import ctypes
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from .arrays import Floats
+from .forks import never_free_in_a_child
 
 # tflite-runtime is LiteRT under its former name, and the only build for 32-bit Arm.
 RUNTIME = "ai_edge_litert" if find_spec("ai_edge_litert") else "tflite_runtime"
@@ -45,6 +46,14 @@ def running_on(cores: frozenset[int]) -> Iterator[None]:
         os.sched_setaffinity(0, before)
 
 
+def _with_memory(call: Callable[[], object]) -> None:
+    """LiteRT does not say why a call failed, and a sound graph fails only for lack of memory."""
+    try:
+        call()
+    except RuntimeError as error:
+        raise MemoryError(str(error)) from error
+
+
 class LoadedGraph:
     """`graph[name]` is a view of a tensor; let go of every view before `resize` or `run`."""
 
@@ -53,7 +62,11 @@ class LoadedGraph:
         self._interpreter = import_module(f"{RUNTIME}.interpreter").Interpreter(
             str(path), num_threads=threads, experimental_delegates=list(delegates)
         )
-        self._interpreter.allocate_tensors()
+        never_free_in_a_child(self._interpreter)
+        if delegates:  # which can fail for reasons of their own
+            self._interpreter.allocate_tensors()
+        else:
+            _with_memory(self._interpreter.allocate_tensors)
         inputs = self._interpreter.get_input_details()
         self._indices = {tensor["name"]: tensor["index"] for tensor in inputs}
         self._shapes = {tensor["name"]: tuple(tensor["shape"]) for tensor in inputs}
@@ -72,12 +85,12 @@ class LoadedGraph:
         for name, shape in changed.items():
             self._interpreter.resize_tensor_input(self._indices[name], shape)
         if changed:
-            self._interpreter.allocate_tensors()
+            _with_memory(self._interpreter.allocate_tensors)
             self._shapes.update(changed)
         return self
 
     def run(self) -> None:
-        self._interpreter.invoke()
+        _with_memory(self._interpreter.invoke)
 
     def unload(self) -> None:
         """Frees the weights. The tensors can still be read."""

@@ -6,15 +6,22 @@ import logging
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from .errors import LanguageError, SettingsError, nearest_hint
-from .languages import COMMON_CODES, Language, distinct, is_auto, parse_language
+from .languages import (
+    COMMON_CODES,
+    Language,
+    distinct,
+    is_auto,
+    language_beyond_whisper,
+    parse_language,
+)
+from .model_data import catalogue_name, profile_names
 from .runtime import Delegate
-from .store.profile import profile_names
 
 LOG = logging.getLogger(__name__)
 
@@ -56,17 +63,41 @@ class Settings:
                 raise SettingsError(unknown_key_message(key))
             given = value.strip() if isinstance(value, str) else value
             if given is not None and given != "":
-                try:
-                    values[key] = PARSERS[key](given)
-                except SettingsError as error:
-                    raise SettingsError(f"bad {key} setting {given!r:.60}: {error}") from None
-        return cls(**values)
+                values[key] = parse_setting(key, given)
+        return cls(**values)._with_usable_languages()
+
+    def _with_usable_languages(self) -> Settings:
+        """Which those are depends on the models."""
+        if not is_auto(self.lang):
+            self.language(self.lang)
+        usable = []
+        for tag in self.secondary_langs:
+            try:
+                usable.append(self.language(tag, as_a_guess=True).tag)
+            except LanguageError:  # the assistant's other plugins may know it
+                LOG.warning("Whisper does not know the secondary language %r", tag)
+        return replace(self, secondary_langs=tuple(usable))
+
+    def language(self, tag: str, as_a_guess: bool = False) -> Language:
+        """One of Whisper's, or any other for which a fine-tune is named.
+
+        A default fine-tune is taken to know the language that it is told, but not every guess.
+        """
+        try:
+            return parse_language(tag)
+        except LanguageError:
+            language = language_beyond_whisper(tag)
+            default = None if as_a_guess and tag != self.lang else self.model.get("default")
+            model = self.model.get(language.code, default) if language else None
+            if language and model and not catalogue_name(model):
+                return language
+            raise
 
     @cached_property
     def household(self) -> tuple[Language, ...]:
         """The configured languages."""
         tags = self.secondary_langs if is_auto(self.lang) else (self.lang, *self.secondary_langs)
-        return distinct(map(parse_language, tags))
+        return distinct(map(self.language, tags))
 
     @property
     def only_english(self) -> bool:
@@ -75,12 +106,19 @@ class Settings:
     def candidates(self, lang: str | None = None) -> tuple[Language, ...]:
         """The languages that audio given with this tag may be in."""
         if not is_auto(tag := lang or self.lang):
-            return (parse_language(tag),)
+            return (self.language(tag),)
         if len(self.household) > 1:
             return self.household
         if self.model.get("default", "").endswith(".en"):
             return (parse_language("en"),)
         return distinct([*self.household, *map(parse_language, COMMON_CODES)])
+
+
+def parse_setting(key: str, value: object) -> Any:
+    try:
+        return PARSERS[key](value)
+    except SettingsError as error:
+        raise SettingsError(f"bad {key} setting {value!r:.60}: {error}") from None
 
 
 def unknown_key_message(key: str) -> str:
@@ -132,23 +170,26 @@ def _threads(value: object) -> int | None:
 
 def _lang(value: object) -> str:
     tag = _text(value)
-    return "auto" if is_auto(tag) else parse_language(tag).tag
+    return "auto" if is_auto(tag) else tag
 
 
-def _secondary_langs(value: object) -> tuple[str, ...]:
-    known = []
-    for tag in map(_text, _items(value)):
-        try:
-            known.append(parse_language(tag).tag)
-        except LanguageError:  # the assistant's other plugins may know it
-            LOG.warning("Whisper does not know the secondary language %r", tag)
-    return tuple(known)
+def _tags(value: object) -> tuple[str, ...]:
+    return tuple(map(_text, _items(value)))
+
+
+def _language_code(tag: str) -> str:
+    try:
+        return parse_language(tag).code
+    except LanguageError:
+        if language := language_beyond_whisper(tag):
+            return language.code
+        raise
 
 
 def _model(value: object) -> dict[str, str]:
     names = value if isinstance(value, Mapping) else {"default": value}
     return {
-        key if key == "default" else parse_language(_text(key)).code: _text(name)
+        key if key == "default" else _language_code(_text(key)): _text(name)
         for key, name in names.items()
         if _text(name).lower() not in ("", "auto")
     }
@@ -177,7 +218,7 @@ PARSERS: dict[str, Callable[[object], Any]] = {
     "model": _model,
     "profile": _one_of(profile_names),
     "lang": _lang,
-    "secondary_langs": _secondary_langs,
+    "secondary_langs": _tags,
     "threads": _threads,
     "model_dir": _path,
     "vocabulary": _vocabulary,

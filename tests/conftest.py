@@ -17,6 +17,7 @@ os.environ.update(
     XDG_CONFIG_DIRS=_config_home.name,
     XDG_STATE_HOME=_config_home.name,
     XDG_DATA_HOME=str(CACHE),
+    HF_HOME=_config_home.name,
     MYCROFT_SYSTEM_CONFIG=os.devnull + "/none",
     LC_ALL="C.UTF-8",
 )
@@ -54,11 +55,30 @@ def model_dir():
 
 
 @pytest.fixture(scope="session")
+def tiny_checkpoint():
+    from ovos_stt_whisper_tflite.store.catalogue import resolve
+    from ovos_stt_whisper_tflite.store.hub import Repository
+
+    source, folder = resolve("tiny"), CACHE / "checkpoints/tiny"
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in source.files:
+        Repository(source.repository, source.revision).fetch(file, folder, lambda: None)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def base(model_dir):
     from ovos_stt_whisper_tflite import Recognizer
 
     with Recognizer(model="base") as recognizer:
         yield recognizer
+
+
+@pytest.fixture(scope="session")
+def reader(base):
+    """Call it with a language, for base's reader."""
+    pipeline = base._pipeline
+    return lambda lang="en": pipeline.reader(pipeline.settings.candidates(lang))
 
 
 @pytest.fixture

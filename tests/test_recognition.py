@@ -1,6 +1,7 @@
 """The faults that users of other Whisper assistants report, with real weights."""
 
 import io
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,9 +10,16 @@ import pytest
 import soundfile
 
 from ovos_stt_whisper_tflite import AudioError, LanguageError, LimitError, Recognizer
-from ovos_stt_whisper_tflite.whisper import engine
+from ovos_stt_whisper_tflite.bias.vocabulary import Vocabulary
+from ovos_stt_whisper_tflite.decode_thread import Priority
+from ovos_stt_whisper_tflite.streaming.endpointing import Span
+from ovos_stt_whisper_tflite.streaming.segmenter import Phrase
+from ovos_stt_whisper_tflite.streaming.transcription import Transcription
+from ovos_stt_whisper_tflite.whisper import model
 
 from .support import speech
+from .support.models import kept_names, whisper_of
+from .support.processes import eventually
 from .support.speech import RATE, SAYS, clip, hiss, joined, silence, tight, words
 
 BEEP = (0.4 * np.sin(np.arange(4000) * 2 * np.pi * 880 / RATE)).astype(np.float32)
@@ -51,9 +59,9 @@ def test_no_text_comes_from_silence_or_noise(base, name, vocabulary):
 
 
 @pytest.mark.parametrize("name", ["noise", "beep", "room tone"])
-def test_whisper_itself_rejects_noise_that_fools_the_voice_detector(base, name):
-    core = base.open(base.settings.candidates())
-    assert core._reader(NOT_SPEECH[name], [0.6] * 10, core._request, lambda: False).text == ""
+def test_whisper_itself_rejects_noise_that_fools_the_voice_detector(reader, name):
+    phrase = Phrase(Span(0, 10), NOT_SPEECH[name], [0.6] * 10)
+    assert [reading.text for reading in reader().read(phrase, None, False).result()] == [""]
 
 
 def test_nothing_is_invented_after_the_last_word(base):
@@ -95,7 +103,7 @@ def test_the_first_word_survives_an_abrupt_or_soft_start(base):
     ("name", "second_sizes"), [("forward", range(256, 500)), ("lights", [1500])]
 )
 def test_a_loop_is_read_again_with_more_padding(base, monkeypatch, name, second_sizes):
-    sizes, choose = [], engine.Pass
+    sizes, choose = [], model.Pass
 
     def cut_plainly(network, audio, shape):
         """Without its padding, as whisper.cpp's audio_ctx has it, Whisper loops."""
@@ -105,7 +113,7 @@ def test_a_loop_is_read_again_with_more_padding(base, monkeypatch, name, second_
             run._decoder["log_weights"][run.audio_positions :] = -30
         return run
 
-    monkeypatch.setattr(engine, "Pass", cut_plainly)
+    monkeypatch.setattr(model, "Pass", cut_plainly)
     assert heard(base, clip(name)) == SAYS[name]
     assert len(sizes) == 2
     assert sizes[1] in second_sizes
@@ -117,10 +125,10 @@ def sentence_counts(text):
 
 
 @pytest.mark.parametrize("first", range(5))
-def test_unbroken_speech_loses_and_doubles_nothing_at_a_cut(base, first):
+def test_unbroken_speech_loses_and_doubles_nothing_at_a_cut(reader, first):
     order = (AUSTEN[first:] + AUSTEN[:first]) * 2
     murmur = [tight(name)[400:-400] for name in order]
-    core = base.open(base.settings.candidates(), policy=(), words=True)
+    core = Transcription(reader(), policy=(), words=True)
     segments = list(core.run([joined(*murmur)]))
     assert len(segments) == 2
     text = words(" ".join(segment.text for segment in segments))
@@ -130,9 +138,11 @@ def test_unbroken_speech_loses_and_doubles_nothing_at_a_cut(base, first):
     assert times == sorted(times)
 
 
-def test_a_phrase_with_more_tokens_than_the_decoder_holds_is_not_cut_short(base, monkeypatch):
-    core = base.open(base.settings.candidates(), policy=())
-    loaded = base.engine()
+def test_a_phrase_with_more_tokens_than_the_decoder_holds_is_not_cut_short(
+    base, reader, monkeypatch
+):
+    core = Transcription(reader(), policy=())
+    loaded = whisper_of(base)
     cramped = replace(loaded.network, spec=replace(loaded.network.spec, max_tokens=50))
     monkeypatch.setattr(loaded, "network", cramped)
     text = words(" ".join(segment.text for segment in core.run([joined(*AUSTEN)])))
@@ -194,7 +204,7 @@ def test_each_language_can_have_its_own_model(base):
     assert (
         heard(recognizer, joined("weather", 3, "spanish")) == f"{SAYS['weather']} {SAYS['spanish']}"
     )
-    assert {source.name for source in recognizer.models._engines} == {"tiny.en", "base"}
+    assert kept_names(recognizer) == {"tiny.en", "base"}
 
 
 @pytest.mark.parametrize(
@@ -238,8 +248,27 @@ def test_concurrent_callers_each_get_their_own_answer(base):
         ]
 
 
-def test_callers_past_the_limit_are_refused_at_once(base, monkeypatch):
-    loaded = base.engine()
-    monkeypatch.setattr(loaded, "_places", engine.threading.Semaphore(0))
-    with pytest.raises(LimitError, match="64 callers"):
-        base.transcribe(clip("door"))
+def test_64_callers_may_wait_and_one_more_is_refused_at_once(base, reader):
+    thread, release = reader().model, threading.Event()
+    thread.submit(lambda _: (yield release.wait(60)), Priority.LIVE)
+    with ThreadPoolExecutor(64) as pool:
+        try:
+            waiting = [pool.submit(heard, base, clip("yes")) for _ in range(64)]
+            eventually(lambda: len(thread._queue._jobs) == 1 + 64)
+            with pytest.raises(LimitError, match="64 callers"):
+                base.transcribe(clip("door"))
+        finally:
+            release.set()
+        assert [caller.result() for caller in waiting] == ["yes"] * 64
+
+
+def test_the_vocabulary_can_be_replaced_between_utterances(base):
+    recognizer = Recognizer(model="base")
+    for terms in [], ["Radio Kavinsky"], []:
+        recognizer._pipeline.vocabulary = Vocabulary.of(terms)
+        assert ("Radio Kavinsky" in recognizer.transcribe(clip("station")).text) == bool(terms)
+
+
+def test_a_recognizer_shows_only_its_public_api(base):
+    shown = {name for name in dir(base) if not name.startswith("_")}
+    assert shown == {"transcribe", "segments", "detect_language", "close"}

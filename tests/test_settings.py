@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ovos_stt_whisper_tflite import LanguageError, LimitError, SettingsError, assistant
+from ovos_stt_whisper_tflite import LanguageError, LimitError, SettingsError
+from ovos_stt_whisper_tflite.bias.term_files import read_terms
 from ovos_stt_whisper_tflite.languages import NAMES, parse_language
+from ovos_stt_whisper_tflite.ovos import config
 from ovos_stt_whisper_tflite.settings import PARSERS, PLUGIN_NAME, Settings
-from ovos_stt_whisper_tflite.terms import read_terms
 
 TAGS = {
     "nb-NO": "no", "nn-NO": "nn", "fil": "tl", "fil-PH": "tl", "he": "he", "iw": "he", "jv": "jw",
@@ -67,12 +68,12 @@ def test_a_mistake_is_named_with_the_nearest_right_value(options, message):
 def test_the_assistants_languages_are_the_default(assistant_config, caplog):
     block = {"lang": "auto", "modle": "tiny", "module": PLUGIN_NAME}
     assistant_config(lang="de-DE", secondary_langs=["en-GB", "kab"], stt={PLUGIN_NAME: block})
-    settings = Settings.parse(assistant.read_options())
+    settings = Settings.parse(config.read_options())
     assert [language.tag for language in settings.candidates()] == ["de-DE", "en-GB"]
     assert "did you mean 'model'" in caplog.text
     assert "'module'" not in caplog.text
-    assert assistant.read_options({})["lang"] == "de-DE"
-    own = Settings.parse(assistant.read_options({"lang": "auto", "secondary_langs": ["es-ES"]}))
+    assert config.read_options({})["lang"] == "de-DE"
+    own = Settings.parse(config.read_options({"lang": "auto", "secondary_langs": ["es-ES"]}))
     assert [language.tag for language in own.candidates()] == ["de-DE", "es-ES"]
 
 

@@ -1,7 +1,6 @@
 """Voice activity: webrtcvad is the cheap gate, and Silero on LiteRT the judge behind it."""
 
 import threading
-from functools import cache
 from pathlib import Path
 
 import _webrtcvad  # its wrapper fails to import once OVOS's VAD plugin has put back an old one
@@ -10,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..arrays import SAMPLE_RATE, Floats
+from ..forks import PerProcess
 from ..runtime import LoadedGraph
 
 GRAPH_PATH = Path(__file__).with_name("silero_vad.tflite")
@@ -37,22 +37,36 @@ MAX_GAIN = 40.0
 FORGET_AFTER_FRAMES = 96
 FORGET_BELOW = 0.1
 
-_silero_lock = threading.Lock()
-
 
 def frames_in(seconds: float) -> int:
     return round(seconds * SAMPLE_RATE / FRAME_SAMPLES)
 
 
-@cache
-def shared_silero() -> LoadedGraph:
-    return LoadedGraph(GRAPH_PATH)
+class Silero:
+    """One graph for all streams, each of which brings its own memory."""
+
+    def __init__(self) -> None:
+        self._graph = LoadedGraph(GRAPH_PATH)
+        self._lock = threading.Lock()
+
+    def rate(self, samples: Floats, memory: Floats) -> float:
+        """Updates `memory` in place."""
+        with self._lock:
+            graph = self._graph
+            graph["samples"][:], graph["memory"][:] = samples, memory
+            graph.run()
+            memory[:] = graph["next_memory"]
+            return float(graph["speech"].item())
+
+
+SILERO = PerProcess(Silero)
 
 
 class VoiceDetector:
     """Rates the consecutive frames of one stream, the same however they are batched."""
 
     def __init__(self) -> None:
+        self._silero = SILERO.get()
         self._gate = _webrtcvad.create()
         _webrtcvad.init(self._gate)
         _webrtcvad.set_mode(self._gate, GATE_MODE)
@@ -70,8 +84,7 @@ class VoiceDetector:
         levelled = self._level(windows - windows.mean(axis=1, keepdims=True))
         gate_pcm = (levelled[:, -GATE_SAMPLES:] * 32767).astype("<i2")
         inputs = levelled.take(INPUT_ORDER, axis=1).reshape(-1, *INPUT_SHAPE)
-        with _silero_lock:
-            return list(map(self._rate, gate_pcm, inputs))
+        return list(map(self._rate, gate_pcm, inputs))
 
     def _level(self, windows: Floats) -> Floats:
         gains = []
@@ -88,10 +101,7 @@ class VoiceDetector:
         speech = 0.0
         if self._hold:
             self._hold -= 1
-            silero = shared_silero()
-            silero["samples"][:], silero["memory"][:] = samples, self._memory
-            silero.run()
-            speech, self._memory[:] = silero["speech"].item(), silero["next_memory"]
+            speech = self._silero.rate(samples, self._memory)
         self._frames_without_speech += 1
         if speech >= FORGET_BELOW:
             self._frames_without_speech = 0

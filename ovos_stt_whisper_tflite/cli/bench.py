@@ -10,33 +10,34 @@ import numpy as np
 
 from ..arrays import SAMPLE_RATE
 from ..audio.files import file_blocks
-from ..recognizer import Recognizer
+from ..pipeline import Pipeline
+from ..results import Transcript
 from .doctor import describe_machine, print_table
 
 COMMAND = Path(__file__).with_name("command.flac")  # in English, by Piper's LJ Speech voice
 FEWEST_RUNS, MOST_RUNS, ENOUGH_SECONDS = 3, 30, 10.0
 
 
-def run(recognizer: Recognizer, arguments: Namespace) -> int:
+def run(pipeline: Pipeline, arguments: Namespace) -> int:
     audio = np.concatenate(list(file_blocks(arguments.file or COMMAND)))
-    languages, models = recognizer.settings.candidates(), recognizer.models
+    languages, models = pipeline.settings.candidates(), pipeline.models
     source = models.source(languages)
     models.install(source)
 
     started = time.perf_counter()
-    recognizer.open(languages)
+    pipeline.reader(languages)
     loading = time.perf_counter() - started
     times: list[float] = []
     lang = None if arguments.file else "en"
-    text = recognizer.transcribe(audio, lang=lang).text
+    text = Transcript(tuple(pipeline.segments([audio], lang))).text
     while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS):
         started = time.perf_counter()
-        recognizer.transcribe(audio, lang=lang)
+        list(pipeline.segments([audio], lang))
         times.append(time.perf_counter() - started)
 
     median, p95 = np.percentile(times, [50, 95]) * 1000
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    settings = recognizer.settings
+    settings = pipeline.settings
     # This is pasted into public reports, so the user's own words stay out of it.
     heard = f"{len(text.split())} words" if arguments.file else text
     print("```")

@@ -9,16 +9,17 @@ from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
 
-from .. import __version__, assistant
+from .. import __version__
 from ..audio.microphone import describe_microphones
+from ..bias.term_files import read_terms
 from ..errors import WhisperTFLiteError
-from ..recognizer import Recognizer
+from ..ovos.config import configured_module
+from ..pipeline import Pipeline
 from ..runtime import RUNTIME
 from ..settings import DETECTOR_NAME, PLUGIN_NAME
 from ..store.catalogue import Source
 from ..store.models import Models
 from ..store.progress import megabytes
-from ..terms import read_terms
 from .main import given_settings
 from .terminal import native_chatter_hidden, printable
 
@@ -39,8 +40,8 @@ def print_table(rows: dict[str, str]) -> None:
         print(f"{label + ':':<12}{printable(text)}")
 
 
-def run(recognizer: Recognizer, arguments: Namespace) -> int:
-    settings, models = recognizer.settings, recognizer.models
+def run(pipeline: Pipeline, arguments: Namespace) -> int:
+    settings, models = pipeline.settings, pipeline.models
     rows, faults = describe_machine(models), []
     checks: dict[str, Callable[[], str]] = {
         "Model": lambda: "; ".join(_state(models, s) for s in models.configured_sources()),
@@ -83,7 +84,7 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
 def _state(models: Models, source: Source) -> str:
     if bundle := models.shelf.find(source):
         return f"{source.name} is installed in {bundle.folder}"
-    state = "damaged" if (models.shelf.folder / source.slug).exists() else "not installed"
+    state = "damaged" if models.shelf.is_damaged(source) else "not installed"
     size = f" ({megabytes(source.download_size)})" if source.files else ""
     return f"{source.name} is {state}, and will be fetched on first need{size}"
 
@@ -101,4 +102,4 @@ def _ovos() -> str:
     manager = f"ovos-plugin-manager {version('ovos-plugin-manager')}"
     if not found:
         raise WhisperTFLiteError(f"{manager} cannot see the plugin; install it again with pip")
-    return f"{manager} sees the plugin; stt.module is {assistant.configured_module()}"
+    return f"{manager} sees the plugin; stt.module is {configured_module()}"

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from ..audio.microphone import Microphone, describe_microphones
 from ..audio.pcm import PcmFormat
-from ..background import start_daemon
-from ..recognizer import Recognizer
+from ..pipeline import Pipeline
+from ..streaming.dictation import Inbox, follow
 from ..streaming.endpointing import DICTATION
-from ..streaming.live import Inbox, follow
 from ..streaming.transcription import Transcription
+from ..threads import start_thread
 from .displays import Display, open_display
 from .terminal import complain, native_chatter_hidden
 
@@ -20,7 +20,7 @@ BACKLOG_SECONDS = 60
 TICK_SECONDS = 0.1
 
 
-def run(recognizer: Recognizer, arguments: Namespace) -> int:
+def run(pipeline: Pipeline, arguments: Namespace) -> int:
     microphone = None
     with native_chatter_hidden():
         if arguments.list_devices:
@@ -28,8 +28,8 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
             return 0
         if arguments.device != "-":
             microphone = Microphone(arguments.device)
-    core = recognizer.open(recognizer.settings.candidates(), policy=DICTATION)
-    Dictation(core, microphone, open_display(arguments.format)).run()
+    reader = pipeline.reader(pipeline.settings.candidates(), live=True)
+    Dictation(Transcription(reader, DICTATION), microphone, open_display(arguments.format)).run()
     return 0
 
 
@@ -37,16 +37,17 @@ class Dictation:
     """Decodes on a thread, so that Ctrl-C never lands in the middle of a phrase."""
 
     def __init__(
-        self, core: Transcription, microphone: Microphone | None, display: Display
+        self, transcription: Transcription, microphone: Microphone | None, display: Display
     ) -> None:
-        self._core, self._microphone, self._display = core, microphone, display
+        self._transcription = transcription
+        self._microphone, self._display = microphone, display
         self._inbox = Inbox(microphone.format if microphone else PcmFormat(), BACKLOG_SECONDS)
         self._latest = b""
         self._dropped = self._reported = self._overflows = 0
         self._decoded: Future[None] = Future()
 
     def run(self) -> None:
-        start_daemon("dictation", self._decode)
+        start_thread("dictation", self._decode)
         try:
             with suppress(KeyboardInterrupt):
                 self._listen()
@@ -62,7 +63,7 @@ class Dictation:
         if self._microphone:
             self._microphone.start(self._hear)
         else:
-            start_daemon("stdin", self._read_standard_input)
+            start_thread("stdin", self._read_standard_input)
         while not wait([self._decoded], TICK_SECONDS).done:
             self._display.level(self._latest)
             self._report_losses()
@@ -71,7 +72,7 @@ class Dictation:
 
     def _decode(self) -> None:
         try:
-            for event in follow(self._inbox, self._core, self._display.wants_partials):
+            for event in follow(self._inbox, self._transcription, self._display.wants_partials):
                 self._display.show(event)
         except Exception as error:
             self._decoded.set_exception(error)

@@ -102,11 +102,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # type: ignore[union-attr]
     try:
         _import_quickly()
-        from .startup import open_recognizer
+        from .startup import open_pipeline
 
-        with open_recognizer(given_settings(arguments)) as recognizer:
+        with open_pipeline(given_settings(arguments)) as pipeline:
             command = import_module(f".{arguments.command}", __package__)
-            status: int = command.run(recognizer, arguments)
+            status: int = command.run(pipeline, arguments)
             sys.stdout.flush()
             return status
     except BrokenPipeError:  # as after `| head`; Python would complain again as it exits

@@ -3,15 +3,16 @@
 from argparse import Namespace
 
 from ..errors import ModelError
-from ..recognizer import Recognizer
+from ..pipeline import Pipeline
+from ..store.bundle import Bundle
 from ..store.catalogue import catalogue, resolve
 from ..store.progress import megabytes
-from ..store.shelf import Shelf, is_bundle_folder, size_on_disk
+from ..store.shelf import Shelf, size_on_disk
 from .terminal import printable
 
 
-def run(recognizer: Recognizer, arguments: Namespace) -> int:
-    models = recognizer.models
+def run(pipeline: Pipeline, arguments: Namespace) -> int:
+    models = pipeline.models
     if arguments.action == "pull":
         for source in list(map(resolve, arguments.names)) or models.configured_sources():
             print(printable(f"{source.name} is installed in {models.install(source).folder}"))
@@ -29,17 +30,25 @@ def _list(shelf: Shelf) -> None:
         states[folder.name] = f"partly downloaded, {megabytes(size_on_disk(folder))}"
     for bundle in shelf.bundles():
         state = "installed" if bundle.is_intact() else "damaged"
-        states[bundle.name] = f"{state}, {megabytes(bundle.size)}"
+        states[_listed_name(bundle)] = f"{state}, {megabytes(bundle.size)}"
     width = max(map(len, states))
     print(printable(f"Models in {shelf.folder}"))
     for name, state in states.items():
         print(printable(f"  {name:<{width}}  {state}"))
 
 
+def _listed_name(bundle: Bundle) -> str:
+    """A copy, such as a backup, goes by its folder's name and not by its model's."""
+    try:
+        is_in_its_place = resolve(bundle.name).slug == bundle.folder.name
+    except ModelError:  # a model that only a later release knows
+        is_in_its_place = False
+    return bundle.name if is_in_its_place else bundle.folder.name
+
+
 def _remove(shelf: Shelf, name: str) -> None:
-    slugs = {folder.name: folder.name for folder in shelf.unfinished()}
-    slugs.update({bundle.name: bundle.folder.name for bundle in shelf.bundles()})
-    slug = slugs.get(name) or resolve(name).slug
-    if not is_bundle_folder(shelf.folder / slug) and slug not in slugs:
+    folders = [*shelf.unfinished(), *(bundle.folder for bundle in shelf.bundles())]
+    slug = name if name in (folder.name for folder in folders) else resolve(name).slug
+    if not shelf.holds(slug):
         raise ModelError(f"{name} is not installed; see `whisper-tflite models list`")
     print(printable(f"removed {name}, freeing {megabytes(shelf.remove(slug))}"))

@@ -1,13 +1,14 @@
-"""Makes the command line's recogniser from its flags and the assistant's config."""
+"""Makes the command line's pipeline from its flags and the assistant's config."""
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
-from .. import assistant
-from ..audio.vad import shared_silero
-from ..recognizer import Recognizer
+from ..audio.vad import SILERO
+from ..ovos import config
+from ..pipeline import Pipeline
+from ..settings import Settings
 from ..store.progress import Progress
 from .terminal import native_chatter_hidden
 
@@ -43,14 +44,14 @@ class DownloadBar:
 
 
 @contextmanager
-def open_recognizer(flags: dict[str, Any]) -> Iterator[Recognizer]:
-    lang = flags.get("lang") or assistant.system_language()
-    options = assistant.read_options(**{**flags, "lang": lang} if lang else flags)
+def open_pipeline(flags: dict[str, Any]) -> Iterator[Pipeline]:
+    lang = flags.get("lang") or config.system_language()
+    options = config.read_options(**{**flags, "lang": lang} if lang else flags)
     with native_chatter_hidden():
-        shared_silero()  # LiteRT announces itself once, with the first graph
+        SILERO.get()  # LiteRT announces itself once, with the first graph
     bar = DownloadBar()
     try:
-        with Recognizer(on_progress=bar.update, **options) as recognizer:
-            yield recognizer
+        with closing(Pipeline(Settings.parse(options), bar.update)) as pipeline:
+            yield pipeline
     finally:
         bar.close()

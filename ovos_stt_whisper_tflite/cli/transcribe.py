@@ -12,7 +12,7 @@ from typing import Any
 from ..arrays import SAMPLE_RATE, Floats
 from ..audio.files import file_blocks
 from ..errors import AudioError, LimitError, SettingsError
-from ..recognizer import Recognizer
+from ..pipeline import Pipeline
 from .formats import FORMATS, SUBTITLES, as_labelled_txt
 from .terminal import CLEAR_LINE, complain, printable
 
@@ -24,7 +24,7 @@ AUDIO_SUFFIXES = {
 }
 
 
-def run(recognizer: Recognizer, arguments: Namespace) -> int:
+def run(pipeline: Pipeline, arguments: Namespace) -> int:
     output = None if arguments.output == "-" else arguments.output
     suffix = Path(output or "").suffix.lower().lstrip(".")
     kind = arguments.format or (suffix if suffix in FORMATS else "txt")
@@ -44,12 +44,12 @@ def run(recognizer: Recognizer, arguments: Namespace) -> int:
     for name in empty_folders:
         complain(f"the folder {name} has no recordings; check the path")
     failures = len(empty_folders)
-    languages, words = recognizer.settings.candidates(), arguments.words or kind in SUBTITLES
+    words = arguments.words or kind in SUBTITLES
     for name, target in targets.items():
         try:
             _check_target(target, name, arguments.overwrite)
             with closing(Recording(name)) as recording:
-                segments = recognizer.open(languages, words=words).run(recording.blocks())
+                segments = pipeline.segments(recording.blocks(), words=words)
                 _emit(write(name, segments), target)
         except BrokenPipeError:
             raise

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats, samples_in
+from ..errors import ModelError
 from ..runtime import RUNS_INT8, LoadedGraph
 from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, Shape, decoder_inputs, encoder_inputs
 from ..whisper.network import Network, Pass
@@ -18,15 +19,27 @@ from .quantise import Weights, row_blocks, to_int8
 from .writing import INITIAL_SHAPE, GraphWriter, rewritten
 
 
-def build(checkpoint: Path, folder: Path, threads: int) -> ModelSpec:
-    spec, pieces = read_description(checkpoint)
+def build(checkpoint: Path, folder: Path, threads: int, tokenizer: Path | None = None) -> ModelSpec:
+    spec, pieces = read_description(checkpoint, tokenizer)
     weights = read_weights(checkpoint)
+    _check_shapes(weights, spec)
     GraphWriter(weights, spec).write(folder)
     _write_tables(weights, pieces, folder)
     with nullcontext(folder) if RUNS_INT8 else rewritten(folder, spec) as graphs:
         network = Network(spec, Tables.load(folder), _OneAtATime(graphs, spec, threads))
         np.save(folder / "importance.npy", _importance(network))
     return spec
+
+
+def _check_shapes(weights: Weights, spec: ModelSpec) -> None:
+    """A graph of parts that do not fit would fail as if memory had run out."""
+    width, mel_bins, _ = weights.shape("encoder.conv1.weight")
+    tokens, _ = weights.shape(TOKEN_EMBEDDING)
+    fits = (width, mel_bins) == (spec.width, spec.mel_bins) and width % spec.heads == 0
+    if not fits or tokens <= spec.tokens.no_timestamps + 1:
+        raise ModelError(
+            "the checkpoint is not a usual Whisper: its weights do not fit its config or tokenizer"
+        )
 
 
 def _write_tables(weights: Weights, pieces: list[bytes], folder: Path) -> None:

@@ -15,12 +15,20 @@ from ..whisper.spec import WINDOW_POSITIONS, ModelSpec, SpecialTokens
 
 WEIGHTS_FILE = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"
+TOKENIZER_FILE = "tokenizer.json"
+OLDER_TOKENIZER_FILES = ("vocab.json", "added_tokens.json")
 STORED_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
-MAX_HEADER_BYTES = 10_000_000
+MAX_JSON_BYTES = 10_000_000  # it is parsed in memory; OpenAI's largest is a tokenizer of 2.7 MB
+
+
+def check_json_size(name: str, size: int) -> None:
+    if name.endswith(".json") and size > MAX_JSON_BYTES:
+        raise ModelError(f"the checkpoint's {name} is over 10 MB, so it is not Whisper's")
 
 
 def read_json(path: Path) -> dict[str, Any]:
     try:
+        check_json_size(path.name, path.stat().st_size)
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
         raise ModelError(f"cannot read the checkpoint's {path.name}: {error}") from error
@@ -75,7 +83,7 @@ class SafeTensors:
     def _index(self, path: Path) -> None:
         with path.open("rb") as file:
             header_size = int.from_bytes(file.read(8), "little")
-            header = json.loads(file.read(min(header_size, MAX_HEADER_BYTES)))
+            header = json.loads(file.read(min(header_size, MAX_JSON_BYTES)))
         header.pop("__metadata__", None)
         for name, entry in header.items():
             start, end = (8 + header_size + offset for offset in entry["data_offsets"])
@@ -116,13 +124,13 @@ def read_weights(folder: Path) -> SafeTensors:
     )
 
 
-def read_description(folder: Path) -> tuple[ModelSpec, list[bytes]]:
-    """The model's spec, and the bytes of each text token."""
+def read_description(folder: Path, tokenizer: Path | None = None) -> tuple[ModelSpec, list[bytes]]:
+    """The model's spec, and the bytes of each text token. `tokenizer` is another folder."""
     config = read_config(folder)
     generation_path = folder / "generation_config.json"
     generation = {**config, **(read_json(generation_path) if generation_path.exists() else {})}
     try:
-        ids = _token_ids(folder)
+        ids = _token_ids(tokenizer or folder)
         pieces = _pieces(ids)
         layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
         # Distilled checkpoints may list heads of layers that they no longer have.
@@ -143,14 +151,18 @@ def read_description(folder: Path) -> tuple[ModelSpec, list[bytes]]:
     return spec, pieces
 
 
+def has_tokenizer(folder: Path) -> bool:
+    older = all((folder / name).exists() for name in OLDER_TOKENIZER_FILES)
+    return older or (folder / TOKENIZER_FILE).exists()
+
+
 def _token_ids(folder: Path) -> dict[str, int]:
-    if (folder / "tokenizer.json").exists():
-        tokenizer = read_json(folder / "tokenizer.json")
+    if (folder / TOKENIZER_FILE).exists():
+        tokenizer = read_json(folder / TOKENIZER_FILE)
         added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
         return {**tokenizer["model"]["vocab"], **added}
-    if (folder / "vocab.json").exists():
-        return {**read_json(folder / "vocab.json"), **read_json(folder / "added_tokens.json")}
-    raise ModelError("the checkpoint has no tokenizer; add its base model's tokenizer.json")
+    vocab, added = (read_json(folder / name) for name in OLDER_TOKENIZER_FILES)
+    return {**vocab, **added}
 
 
 def _pieces(ids: dict[str, int]) -> list[bytes]:

@@ -10,16 +10,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..runtime import RUNS_INT8
-from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, Shape
+from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, PASSING, Shape
 from ..whisper.spec import POSITION_FRAMES, ModelSpec
 from . import whisper
-from .built import BuiltWeights
+from .bundle_weights import BundleWeights
 from .graph import Axis, Resizable, graph_file
 from .layers import Layers
 from .quantise import Weights
 
 INITIAL_SHAPE = Shape(window=128, rows=4, slots=32)
-PASSING = ".passing-"
 BOTH = (ENCODER_FILE, DECODER_FILE)
 
 
@@ -59,5 +58,5 @@ def rewritten(
     # Inside the bundle if allowed, because /tmp is often RAM on a small board.
     parent = bundle if os.access(bundle, os.W_OK) else None
     with TemporaryDirectory(prefix=PASSING, dir=parent) as folder:
-        GraphWriter(BuiltWeights(bundle), spec, RUNS_INT8, fixed).write(Path(folder), names)
+        GraphWriter(BundleWeights(bundle), spec, RUNS_INT8, fixed).write(Path(folder), names)
         yield Path(folder)

@@ -5,12 +5,19 @@ import os
 import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import ModelError
 from ..whisper.spec import ModelSpec
 
 FORMAT = 1
 MANIFEST = "bundle.json"
+
+
+class Stamp(NamedTuple):
+    inode: int
+    size: int
+    changed_at: int
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,7 @@ class Bundle:
     revision: str  # a hub commit, or a local checkpoint's fingerprint
     spec: ModelSpec
     files: dict[str, list[int]]  # size and CRC-32
+    stamps: dict[str, Stamp | None]  # by each file's path, from before any of it was read
 
     @property
     def size(self) -> int:
@@ -32,6 +40,14 @@ class Bundle:
         except OSError:
             return False
 
+    def has_changed(self) -> bool:
+        return any(_stamp(path) != stamp for path, stamp in self.stamps.items())
+
+    def was_written_over(self) -> bool:
+        """In place, as `cp` does it. A file that was deleted or replaced stays as it was mapped."""
+        pairs = ((stamp, _stamp(path)) for path, stamp in self.stamps.items())
+        return any(old and new and new.inode == old.inode and new != old for old, new in pairs)
+
 
 def read_bundle(folder: Path) -> Bundle | None:
     """None if the folder has no readable manifest."""
@@ -42,7 +58,9 @@ def read_bundle(folder: Path) -> Bundle | None:
         if manifest.pop("crc32") != _manifest_crc(manifest):
             return None
         spec = ModelSpec.from_dict(manifest["spec"])
-        return Bundle(folder, manifest["name"], manifest["revision"], spec, manifest["files"])
+        files = manifest["files"]
+        stamps = {path: _stamp(path) for path in (str(folder / name) for name in files)}
+        return Bundle(folder, manifest["name"], manifest["revision"], spec, files, stamps)
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
@@ -55,6 +73,14 @@ def seal(folder: Path, name: str, revision: str, spec: ModelSpec) -> None:
     for path in folder.iterdir():
         with path.open("rb") as file:
             os.fsync(file.fileno())
+
+
+def _stamp(path: str) -> Stamp | None:
+    try:
+        stat = os.stat(path)
+    except OSError:
+        return None
+    return Stamp(stat.st_ino, stat.st_size, stat.st_ctime_ns)
 
 
 def _manifest_crc(manifest: object) -> int:

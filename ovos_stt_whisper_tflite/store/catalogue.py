@@ -1,23 +1,18 @@
-"""The data in `models/`, and what a `model` setting refers to."""
+"""What a `model` setting refers to: a checkpoint of the catalogue, the hub or the disk."""
 
 import hashlib
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from ..errors import ModelError, nearest_hint
+from ..model_data import catalogue_name, read_data
 
-DATA_FOLDER = Path(__file__).parent.parent / "models"
 UNMEASURED_PADDING_SLOTS = 128
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-
-
-@cache
-def read_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((DATA_FOLDER / f"{name}.toml").read_text("utf-8"))
+# Whisper has three tokenizers. By `vocab_size`, a checkpoint that has each.
+STOCK_TOKENIZERS = {51864: "tiny.en", 51865: "tiny", 51866: "large-v3-turbo"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +32,10 @@ class Source:
     revision: str | None = None
     files: tuple[RemoteFile, ...] = ()  # known in advance for the catalogue only
     folder: Path | None = None
+
+    @property
+    def in_catalogue(self) -> bool:
+        return bool(self.files)
 
     @property
     def download_size(self) -> int:
@@ -61,10 +60,14 @@ def padding_slots(name: str) -> int:
     return int(read_data("catalogue").get(name, {}).get("padding_slots", UNMEASURED_PADDING_SLOTS))
 
 
+def stock_tokenizer(vocab_size: object) -> Source | None:
+    name = STOCK_TOKENIZERS.get(vocab_size) if isinstance(vocab_size, int) else None
+    return catalogue()[name] if name else None
+
+
 def resolve(model: str) -> Source:
-    size = model.lower().removeprefix("openai/whisper-").removeprefix("whisper-")
-    if size in catalogue():
-        return catalogue()[size]
+    if name := catalogue_name(model):
+        return catalogue()[name]
     path = Path(model).expanduser()
     if path.suffix == ".tflite":
         raise ModelError(

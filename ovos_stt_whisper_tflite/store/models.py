@@ -1,23 +1,29 @@
-"""Gives a recogniser the model for a language, installing it on first need."""
+"""The models that one recogniser uses: those that it is installing, and those that it keeps."""
 
+import logging
 import math
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..errors import LanguageError, ModelError, ModelNotReadyError
-from ..languages import NAMES, Language
+from ..errors import ModelError, ModelNotReadyError
+from ..languages import Language
 from ..settings import Settings
-from ..whisper.engine import Engine
+from . import plan, pool
 from .bundle import Bundle
-from .catalogue import Source, catalogue, resolve
+from .catalogue import Source, resolve
 from .device import Device, this_device
-from .installation import Installation
-from .loading import load
+from .installer import Installer
+from .pool import LoadedModel
 from .profile import Choice, choose
 from .progress import Progress
 from .shelf import Shelf
+
+LOG = logging.getLogger(__name__)
+
+GUEST_SECONDS = 300.0  # unused; then a model that no configured language needs is let go
 
 
 @dataclass(frozen=True)
@@ -33,12 +39,12 @@ class Models:
         self.shelf = Shelf(settings.model_dir)
         self._settings = settings
         self._on_progress = on_progress
-        self._english_only = settings.only_english
-        self._lock = threading.RLock()
         self._sources: dict[str, Source] = {}
-        self._engines: dict[Source, Engine] = {}
-        self._stand_ins: dict[Source, Engine] = {}
-        self._installations: dict[Source, Installation] = {}
+        self._lock = threading.RLock()  # never held while waiting or loading
+        self._installers: dict[Source, Installer] = {}
+        self._kept: dict[Source, LoadedModel] = {}
+        self._stand_ins: dict[Source, LoadedModel] = {}
+        self._last_used: dict[Source, float] = {}
 
     @cached_property
     def device(self) -> Device:
@@ -52,127 +58,110 @@ class Models:
     def threads(self) -> int:
         return self._settings.threads or self.choice.threads
 
+    @cached_property
+    def _installed_at_first(self) -> frozenset[str]:
+        """Never looked at again, so that the same request always gets the same model."""
+        return frozenset(bundle.folder.name for bundle in self.shelf.bundles())
+
     def source(self, languages: Sequence[Language]) -> Source:
-        """The one model for `languages`, or the default one where they have several."""
-        named = self._settings.model
-        names = {named.get(language.code, named.get("default")) for language in languages}
-        name = names.pop() if len(names) == 1 else named.get("default")
-        if not name:
-            return self._by_profile(languages)
+        name = plan.named_model(self._settings, languages) or plan.model_by_profile(
+            self._settings, languages, self.choice.size, self._installed_at_first
+        )
         if name not in self._sources:
             self._sources[name] = resolve(name)
         return self._sources[name]
 
     def configured_sources(self) -> list[Source]:
-        """Every model that the configured languages need."""
-        settings = self._settings
-        groups = [settings.candidates(), *zip(settings.household, strict=True)]
-        if len(settings.household) > 1:
-            groups.insert(0, settings.household)  # the model that tells them apart
-        return list(dict.fromkeys(map(self.source, groups)))
-
-    def _by_profile(self, languages: Sequence[Language]) -> Source:
-        multilingual, english = catalogue()[self.choice.size], catalogue()[f"{self.choice.size}.en"]
-        with self._lock:
-            if self._english_only and english not in self._engines:
-                installed = {bundle.name for bundle in self.shelf.bundles()}
-                self._english_only = english.name in installed or multilingual.name not in installed
-            if any(language.code != "en" for language in languages):
-                # From now on one model serves all, since a board has no room for two.
-                self._english_only = False
-                self._engines.pop(english, None)
-            return english if self._english_only else multilingual
-
-    def engine(self, source: Source, languages: Sequence[Language], patience: Patience) -> Engine:
-        if source.files and source.name.endswith(".en"):  # known without a download
-            _check_languages(source.name, ["en"], languages)
-        while not (engine := self._installed_engine(source)):
-            try:
-                self._wait(source, 0 if patience.stand_in else patience.seconds)
-            except ModelError as error:
-                if not isinstance(error, ModelNotReadyError) and not source.files:
-                    raise  # a wrong name, most likely, which a stand-in would hide
-                # The profile's choice is not the user's, so offline any model is better than none.
-                may_stand_in = patience.stand_in or source not in self._sources.values()
-                if may_stand_in and (engine := self._stand_in(source, languages)):
-                    break
-                if not patience.stand_in:
-                    raise
-                self._wait(source, patience.seconds)
-        _check_languages(source.name, engine.network.spec.languages, languages)
-        return engine
+        return list(dict.fromkeys(map(self.source, plan.configured_languages(self._settings))))
 
     def install(self, source: Source) -> Bundle:
-        """Without loading it."""
-        while not (bundle := self._installed(source)):
-            self._wait(source, math.inf)
-        return bundle
+        """Without loading it. Waits while the download advances."""
+        return self._installer(source).wait(math.inf, self._on_progress)
 
     def await_install(self, source: Source) -> None:
-        """Through any number of failed attempts, until it is installed; raises if refused."""
-        if source not in self._engines and not self._installed(source):
-            self._installations[source].done.wait()
-            self._wait(source, 0)
+        """Through any number of failed attempts; raises only if it is refused or stopped."""
+        installer = self._installer(source)
+        installer.done.wait()
+        installer.wait(0)
+
+    def is_loaded(self, languages: Sequence[Language]) -> bool:
+        """Whether `load` would return at once, if a stand-in may answer."""
+        source = self.source(languages)
+        if self._own_model(source):
+            return True
+        installer = self._installers.get(source)
+        return bool(installer and installer.is_missing and self._kept_stand_in(source, languages))
+
+    def load(self, languages: Sequence[Language], patience: Patience) -> LoadedModel:
+        source = self.source(languages)
+        if source.in_catalogue and source.name.endswith(".en"):  # known without a download
+            plan.require_english(source.name, languages)
+        self._note_use(source)
+        return self._own_model(source) or self._install_and_load(source, languages, patience)
 
     def close(self) -> None:
         with self._lock:
-            for installation in self._installations.values():
-                installation.stop()
-            self._engines.clear()
+            for installer in self._installers.values():
+                installer.stop()
+            self._installers.clear()
+            self._kept.clear()
             self._stand_ins.clear()
 
-    def _wait(self, source: Source, seconds: float) -> None:
-        self._installations[source].wait(seconds, self._on_progress)
+    def _own_model(self, source: Source) -> LoadedModel | None:
+        model = self._kept.get(source)
+        return model if model and model.is_in_memory else None
 
-    def _installed(self, source: Source) -> Bundle | None:
-        """Starts the install, if one is needed and none is under way."""
-        with self._lock:
-            installation = self._installations.get(source)
-            if installation and not installation.is_over:
-                return None
-            bundle = self.shelf.find(source)
-            if not bundle:
-                self._installations[source] = Installation(self.shelf, source, self.threads)
-            return bundle
+    def _install_and_load(
+        self, source: Source, languages: Sequence[Language], patience: Patience
+    ) -> LoadedModel:
+        installer = self._installer(source)
+        try:
+            bundle = installer.wait(0 if patience.stand_in else patience.seconds, self._on_progress)
+        except ModelError as error:
+            if not isinstance(error, ModelNotReadyError) and not source.in_catalogue:
+                raise  # a wrong name, most likely, which a stand-in would hide
+            # The profile's choice is not the user's, so offline any model is better than none.
+            may_stand_in = patience.stand_in or not plan.named_model(self._settings, languages)
+            if may_stand_in and (stand_in := self._stand_in(source, languages)):
+                return stand_in
+            if not patience.stand_in:
+                raise
+            bundle = installer.wait(patience.seconds, self._on_progress)
+        self._stand_ins.pop(source, None)  # first, since a board may have no room for both
+        self._kept[source] = model = self._load(bundle)
+        return model
 
-    def _installed_engine(self, source: Source) -> Engine | None:
+    def _installer(self, source: Source) -> Installer:
         with self._lock:
-            if source not in self._engines and (bundle := self._installed(source)):
-                self._stand_ins.pop(source, None)
-                self._engines[source] = self._load(bundle)
-            return self._engines.get(source)
+            installer = self._installers.get(source)
+            if not installer or installer.is_out_of_date:
+                installer = self._installers[source] = Installer(self.shelf, source, self.threads)
+            return installer
 
-    def _stand_in(self, source: Source, languages: Sequence[Language]) -> Engine | None:
-        codes = {language.code for language in languages}
-        with self._lock:
-            engine = self._stand_ins.get(source)
-            if engine and codes <= set(engine.network.spec.languages):
-                return engine
-            for bundle in sorted(self.shelf.bundles(), key=self._stand_in_order):
-                if codes <= set(bundle.spec.languages) and bundle.is_intact():
-                    self._stand_ins[source] = self._load(bundle)
-                    return self._stand_ins[source]
+    def _stand_in(self, source: Source, languages: Sequence[Language]) -> LoadedModel | None:
+        if model := self._kept_stand_in(source, languages):
+            return model
+        for bundle in plan.stand_ins(self.shelf.bundles(), languages, self.choice.size):
+            if bundle.is_intact():
+                LOG.warning("%s is not ready, so %s answers for now", source.name, bundle.name)
+                self._stand_ins[source] = model = self._load(bundle)
+                return model
         return None
 
-    def _stand_in_order(self, bundle: Bundle) -> tuple[int, int]:
-        """The largest that suits the device, then the smallest that does not, then fine-tunes."""
-        sizes = list(catalogue())
-        if bundle.name not in sizes:
-            return 2, bundle.size
-        suits = sizes.index(bundle.name) <= sizes.index(f"{self.choice.size}.en")
-        return (0, -bundle.size) if suits else (1, bundle.size)
+    def _kept_stand_in(self, source: Source, languages: Sequence[Language]) -> LoadedModel | None:
+        model = self._stand_ins.get(source)
+        if model and model.is_in_memory:
+            return model if plan.stand_ins([model.bundle], languages, self.choice.size) else None
+        return None
 
-    def _load(self, bundle: Bundle) -> Engine:
-        return load(bundle, self.threads, self.device.pinned, self._settings.delegate)
+    def _load(self, bundle: Bundle) -> LoadedModel:
+        return pool.load(bundle, self.threads, self.device.pinned, self._settings.delegate)
 
-
-def _check_languages(model: str, known: Sequence[str], languages: Sequence[Language]) -> None:
-    """Among several, a multilingual model may lack some: they are just never chosen."""
-    unknown = [NAMES[language.code] for language in languages if language.code not in known]
-    if unknown and len(known) == 1:
-        raise LanguageError(
-            f"the model {model} is English-only and cannot do {unknown[0]}; "
-            "use a multilingual model, such as one without .en in its name"
-        )
-    if len(unknown) == len(languages):
-        raise LanguageError(f"the model {model} does not know {unknown[0]}; use large-v3-turbo")
+    def _note_use(self, source: Source) -> None:
+        now = time.monotonic()
+        with self._lock:
+            self._last_used[source] = now
+            idle = [each for each, used in self._last_used.items() if now - used > GUEST_SECONDS]
+        for guest in set(idle).difference(self.configured_sources() if idle else ()):
+            self._kept.pop(guest, None)
+            self._stand_ins.pop(guest, None)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .catalogue import read_data
+from ..model_data import read_data
 from .device import Device
 
 
@@ -13,10 +13,6 @@ class Choice:
     size: str
     threads: int
     reason: str
-
-
-def profile_names() -> list[str]:
-    return ["auto", *read_data("profiles")["profiles"]]
 
 
 def choose(device: Device, name: str = "auto") -> Choice:

@@ -1,7 +1,8 @@
-"""The folder of installed bundles, and of installs under way."""
+"""The folder of installed bundles, and of installs under way. The user's own files may be there."""
 
 import fcntl
 import hashlib
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,11 +10,16 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ..errors import ModelError
+from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, PASSING
 from ..whisper.tables import Tables
 from .bundle import MANIFEST, Bundle, read_bundle
 from .catalogue import Source
 
 WORK_FOLDER = ".work"
+TABLE_FILES = tuple(f"{table.name}.npy" for table in fields(Tables))
+BUNDLE_FILES = (ENCODER_FILE, DECODER_FILE, *TABLE_FILES, MANIFEST)
+# Left where a removed bundle's folder has to stay, so that the model can be installed there again.
+REMOVED_MARK = ".whisper-tflite"
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,12 @@ class Shelf:
     folder: Path
 
     def work_folder(self, slug: str) -> Path:
-        return self.folder / WORK_FOLDER / slug
+        """Apart from the usual one if another user, such as root under sudo, has claimed that."""
+        usual = self.folder / WORK_FOLDER
+        claimed = usual, usual / slug, usual / f"{slug}.lock"
+        if any(os.path.exists(path) and not os.access(path, os.W_OK) for path in claimed):
+            return self.folder / f"{WORK_FOLDER}-{os.getuid()}" / slug
+        return usual / slug
 
     def find(self, source: Source) -> Bundle | None:
         """The source's bundle if it is installed, whole and current. Uses no network."""
@@ -37,6 +48,13 @@ class Shelf:
             return None
         return bundle if bundle.is_intact() else None
 
+    def is_damaged(self, source: Source) -> bool:
+        folder = self.folder / source.slug
+        if not is_bundle_folder(folder) or not _bundle_files(folder):
+            return False
+        bundle = read_bundle(folder)
+        return not bundle or not bundle.is_intact()
+
     def bundles(self) -> list[Bundle]:
         """Those that this release can read, without checking that they are whole."""
         found = []
@@ -46,49 +64,88 @@ class Shelf:
         return [bundle for bundle in found if bundle]
 
     def unfinished(self) -> list[Path]:
-        return sorted(path for path in self.folder.glob(f"{WORK_FOLDER}/*") if path.is_dir())
+        return sorted(path for path in self.folder.glob(f"{WORK_FOLDER}*/*") if path.is_dir())
+
+    def holds(self, slug: str) -> bool:
+        """Whether `remove` has anything to delete."""
+        folder = self.folder / slug
+        has_bundle = is_bundle_folder(folder) and bool(_bundle_files(folder))
+        return has_bundle or self.work_folder(slug).exists()
 
     @contextmanager
     def try_lock(self, slug: str) -> Iterator[bool]:
         """Yields whether the lock was got. The system frees it if this process is killed."""
-        (self.folder / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
-        with (self.folder / WORK_FOLDER / f"{slug}.lock").open("w") as file:
+        work = self.work_folder(slug).parent
+        work.mkdir(parents=True, exist_ok=True)
+        with (work / f"{slug}.lock").open("w") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 yield False
-            else:
+                return
+            try:
                 yield True
+            finally:
+                fcntl.flock(file, fcntl.LOCK_UN)  # a forked child would keep it after the close
 
-    def replace(self, slug: str, built: Path) -> None:
-        """Call with the lock held."""
+    def replace(self, slug: str, draft: Path) -> None:
+        """Call with the lock held. Until the manifest moves, last, the bundle is not whole."""
         target = self.folder / slug
-        if target.exists():
-            target.rename(built.with_name("replaced"))
-        built.rename(target)
+        if target.is_symlink():
+            target.unlink()
+        if not target.exists():
+            draft.rename(target)
+            return
+        (target / REMOVED_MARK).touch()  # ours, wherever a kill stops this
+        for name in BUNDLE_FILES:
+            (draft / name).replace(target / name)
+        (target / REMOVED_MARK).unlink()
 
     def remove(self, slug: str) -> int:
-        """Deletes a bundle and any unfinished install of it; returns the bytes freed."""
-        folders = [self.work_folder(slug)]
-        if is_bundle_folder(self.folder / slug):
-            folders.append(self.folder / slug)
-        size = sum(map(size_on_disk, folders))
+        """Deletes a bundle's own files and any unfinished install; returns the bytes freed."""
+        folder, work = self.folder / slug, self.work_folder(slug)
         with self.try_lock(slug) as locked:
             if not locked:
                 raise ModelError(f"{slug} is being installed; stop that first")
-            for folder in filter(Path.exists, folders):
-                shutil.rmtree(folder)
-        return size
+            freed = size_on_disk(work)
+            delete(work)
+            if folder.is_symlink() and is_bundle_folder(folder):
+                folder.unlink()
+            elif is_bundle_folder(folder):
+                freed += _remove_bundle(folder)
+        return freed
 
 
 def is_bundle_folder(folder: Path) -> bool:
-    """Whether it is ours to delete: `model_dir` may hold the user's own things too."""
+    """Whether a bundle is or was there: `model_dir` may hold the user's own folders too."""
     if not folder.is_dir():
         return False
     names = {path.name for path in folder.iterdir()}
     # Not the graphs' names, which other Whisper exports use too.
-    ours = names & {MANIFEST, *(f"{table.name}.npy" for table in fields(Tables))}
-    return len(ours) > 1 or ours == names
+    ours = names & {MANIFEST, *TABLE_FILES}
+    return len(ours) > 1 or ours == names or REMOVED_MARK in names
+
+
+def _bundle_files(folder: Path) -> list[Path]:
+    return [folder / name for name in BUNDLE_FILES if (folder / name).exists()]
+
+
+def _remove_bundle(folder: Path) -> int:
+    before, mark = size_on_disk(folder), folder / REMOVED_MARK
+    for path in (*_bundle_files(folder), *folder.glob(f"{PASSING}*"), mark):
+        delete(path)
+    if any(folder.iterdir()):
+        mark.touch()
+    else:
+        folder.rmdir()
+    return before - size_on_disk(folder)
+
+
+def delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def fingerprint(checkpoint: Path) -> str:

@@ -1,48 +1,69 @@
 """The streaming core: samples in, segments out. It has no thread and no clock."""
 
-import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
 
 from ..arrays import Floats, samples_in
 from ..audio.vad import frames_in
 from ..errors import AudioError
-from ..languages import written_without_spaces
-from ..results import Partial, Segment, Word
-from ..whisper.engine import Reading, Request
-from ..whisper.search import AbandonedError
-from .endpointing import OVERLAP, PausePolicy, Span
-from .phrases import Phrase, PhraseCutter, seconds_at
-from .seams import stitch
-
-Reader = Callable[[Floats, Sequence[float], Request, Callable[[], bool]], Reading]
+from ..reader import LONGEST_COMMAND, Reader, Reading
+from ..results import Partial, Segment
+from .assembly import Assembler
+from .endpointing import UTTERANCE, PausePolicy, Span
+from .segmenter import Phrase, Segmenter, seconds_at
 
 BLOCK_SAMPLES = samples_in(4)  # bounds the working memory, whatever size the caller feeds
 PARTIAL_EVERY = frames_in(0.2)
 
 
+@dataclass
+class Look:
+    """A reading that has been started."""
+
+    span: Span
+    future: Future[list[Reading]]
+    in_mid_speech: bool = False
+    shown: bool = False  # as a partial
+
+
 class Transcription:
-    def __init__(self, read: Reader, request: Request, policy: PausePolicy) -> None:
-        self._reader = read
-        self._request = request
-        self._cutter = PhraseCutter(policy)
+    """One stream, used from one thread at a time. One phrase of it is being read at most."""
+
+    def __init__(
+        self, reader: Reader, policy: PausePolicy = UTTERANCE, words: bool = False
+    ) -> None:
+        self._reader = reader
+        self._keeps_words = words
+        self._segmenter = Segmenter(policy)
+        self._assembler = Assembler()
         self._ended: deque[Phrase] = deque()
-        self._early: tuple[Span, Reading] | None = None
-        self._held: Segment | None = None  # the words that the next phrase hears again
-        self._last_look = 0
-        self._last_partial = ""
-
-    def feed(self, samples: Floats) -> None:
-        self._ended.extend(self._cutter.feed(samples))
-
-    def finish(self) -> None:
-        self._ended.extend(self._cutter.finish())
+        self._waiting_frames = 0
+        self._look: Look | None = None
+        self._last_look_stop = 0
 
     @property
-    def has_ended_phrases(self) -> bool:
-        return bool(self._ended)
+    def waiting_seconds(self) -> float:
+        """Of phrases that have ended, and have not been read."""
+        return seconds_at(self._waiting_frames)
+
+    @property
+    def in_progress(self) -> Future[list[Reading]] | None:
+        """A look ahead that has yet to be shown."""
+        return self._look.future if self._look and not self._look.shown else None
+
+    def feed(self, samples: Floats) -> None:
+        self._queue(self._segmenter.feed(samples))
+
+    def finish(self) -> None:
+        """Ends the phrase in progress."""
+        self._queue(self._segmenter.finish())
+
+    def cancel(self) -> None:
+        if self._look:
+            self._look.future.cancel()
+        self._look = None
 
     def run(self, blocks: Iterable[Floats]) -> Iterator[Segment]:
         """A whole recording, segment by segment."""
@@ -59,108 +80,59 @@ class Transcription:
         if damage:
             raise damage
 
-    def segments(self, abandoned: Callable[[], bool] = lambda: False) -> Iterator[Segment]:
-        """Reads the phrases that have ended, unless `look_ahead` already has."""
+    def segments(self, *, wait: bool = True) -> Iterator[Segment]:
+        """Those of the phrases that have ended; without `wait`, only as far as they are read."""
         while self._ended:
-            phrase = self._ended.popleft()
-            if self._early and self._early[0] == phrase.span:
-                reading = self._early[1]
-            else:
-                reading = self._read(phrase, abandoned)
-            self._early, self._last_partial = None, ""
-            if reading.cut_short and len(phrase.voice) > 2 * OVERLAP:
-                self._ended.extendleft(reversed(phrase.halves()))
-            elif segment := self._segment(phrase, reading):
-                yield segment if self._request.words else replace(segment, words=())
+            phrase = self._ended[0]
+            look = self._look
+            if not look or look.span != phrase.span:
+                look = self._start(phrase)
+            if not wait and not look.future.done():
+                return
+            try:
+                readings = look.future.result()
+            finally:
+                self.cancel()  # stops the decode if Ctrl-C ended the wait
+            self._ended.popleft()
+            self._waiting_frames -= len(phrase.voice)
+            for segment in filter(None, map(self._assembler.segment, readings)):
+                yield segment if self._keeps_words else replace(segment, words=())
 
-    def wants_look(self, partials: bool) -> bool:
-        """Whether to read the phrase in progress: at a pause, and for `partials` in speech too."""
-        span = self._cutter.endpointer.open_span
-        if not span or (self._early and self._early[0] == span):
-            return False
-        due = span.stop - self._last_look >= PARTIAL_EVERY
-        return self._cutter.endpointer.paused or (partials and due)
+    def look_ahead(self, *, partials: bool = False) -> None:
+        """Starts on the phrase in progress, so that its text is ready if no more speech follows.
 
-    def look_ahead(self, catch_up: Callable[[], bool]) -> Partial | None:
-        """Reads the phrase in progress, so that its text is ready if no more speech follows.
-
-        `catch_up` runs between tokens. It feeds what has arrived, and returns True to give up.
+        That is at a pause, and for `partials` during speech too. It never waits.
         """
-        endpointer = self._cutter.endpointer
-        span, paused = endpointer.open_span, endpointer.paused
-        if not span:
+        span, paused = self._segmenter.open_span, self._segmenter.paused
+        if not span or self._ended:
+            return
+        if span.stop <= LONGEST_COMMAND:
+            self._reader.expect_command()
+        look = self._look
+        if look and look.span == span:
+            return
+        if look and not look.future.done():
+            if look.in_mid_speech and not paused:
+                return  # a partial may lag behind the speech, but must not hold up the final
+            self.cancel()
+        if paused or (partials and span.stop - self._last_look_stop >= PARTIAL_EVERY):
+            self._last_look_stop = span.stop
+            self._start(self._segmenter.phrase(span)).in_mid_speech = not paused
+
+    def partial(self) -> Partial | None:
+        """What the last look ahead found, once."""
+        look = self._look
+        if not look or look.shown or not look.future.done():
             return None
-        self._last_look = span.stop
+        look.shown = True
+        return self._assembler.partial(look.future.result())
 
-        def stale() -> bool:
-            if catch_up():
-                return True
-            if self._ended:
-                return self._ended[0].span != span
-            # A partial may lag behind the speech, but must not hold up the final.
-            return endpointer.open_span != span and (paused or endpointer.paused)
+    def _queue(self, phrases: list[Phrase]) -> None:
+        self._ended += phrases
+        self._waiting_frames += sum(len(phrase.voice) for phrase in phrases)
 
-        phrase = self._cutter.phrase(span)
-        with suppress(AbandonedError):
-            self._early = span, self._read(phrase, stale)
-            return self._partial(phrase, self._early[1])
-        return None
-
-    def _read(self, phrase: Phrase, abandoned: Callable[[], bool]) -> Reading:
-        at_seam = phrase.span.runs_on or self._held is not None
-        request = replace(self._request, words=self._request.words or at_seam)
-        return self._reader(phrase.audio, phrase.voice, request, abandoned)
-
-    def _words(self, phrase: Phrase, reading: Reading) -> list[Word]:
-        """On the stream's clock, and joined to those held from the phrase before."""
-        offset, (onset, _) = seconds_at(phrase.span.start), phrase.speech_seconds
-        words = [
-            Word(w.text, max(0, offset + w.start), max(0, offset + w.end)) for w in reading.words
-        ]
-        if words:  # alignment gives the first word all of the pre-roll
-            words[0] = replace(words[0], start=max(words[0].start, min(onset, words[0].end)))
-        if self._held:
-            return stitch(self._held.words, words, offset + seconds_at(OVERLAP) / 2)
-        return words
-
-    def _segment(self, phrase: Phrase, reading: Reading) -> Segment | None:
-        if reading.text:
-            self._request = replace(self._request, previous_language=reading.language)
-        segment = Segment(
-            reading.text,
-            *phrase.speech_seconds,
-            reading.language.tag,
-            reading.language_probability,
-            reading.evidence.confidence,
-        )
-        words = self._words(phrase, reading)
-        if self._held and not reading.text:
-            segment = self._held
-        self._held = None
-        if not words:
-            return segment if segment.text else None
-        if phrase.span.runs_on:
-            count = sum(word.start < seconds_at(phrase.span.stop - OVERLAP) for word in words)
-            self._held = replace(segment, text="", words=tuple(words[count:]))
-            words = words[:count]
-        return _with_words(segment, words) if words else None
-
-    def _partial(self, phrase: Phrase, reading: Reading) -> Partial | None:
-        text = _spell(self._words(phrase, reading)) if self._held else reading.text
-        previous, self._last_partial = self._last_partial, text
-        if not text and not previous:
-            return None
-        pairs = enumerate(zip(previous, text, strict=False))
-        firm = text[: next((n for n, (old, new) in pairs if old != new), len(previous))]
-        if firm != text and not written_without_spaces(firm[-1:]):
-            firm = re.sub(r"\S*$", "", firm)  # whole words only
-        return Partial(firm, text[len(firm) :], *phrase.speech_seconds)
-
-
-def _spell(words: Sequence[Word]) -> str:
-    return "".join(word.text for word in words).strip()
-
-
-def _with_words(segment: Segment, words: Sequence[Word]) -> Segment:
-    start, end = words[0].start, words[-1].end
-    return replace(segment, text=_spell(words), start=start, end=end, words=tuple(words))
+    def _start(self, phrase: Phrase) -> Look:
+        self.cancel()
+        timed = self._keeps_words or phrase.span.runs_on or self._assembler.at_seam
+        self._look = Look(phrase.span, self._reader.read(phrase, self._assembler.language, timed))
+        return self._look

@@ -9,13 +9,14 @@ from .spec import POSITION_FRAMES, ModelSpec
 
 ENCODER_FILE = "encoder.tflite"
 DECODER_FILE = "decoder.tflite"
+PASSING = ".passing-"  # starts the name of a folder of graphs that were rewritten for one load
 
 
 @dataclass(frozen=True)
 class Shape:
     window: int  # encoder positions
     rows: int  # tokens in one decoder step
-    slots: int  # tokens that the decoder's cache holds
+    slots: int  # tokens that the decoder's KV cache holds
 
 
 class Graphs(Protocol):

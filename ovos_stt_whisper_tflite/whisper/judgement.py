@@ -4,21 +4,42 @@ Both are logistic models; `python -m benchmarks.calibrate` fits their weights.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
+from ..letters import letters_of
 from .network import Network
 from .search import Hypothesis
+from .shortlist import Shortlist
 from .tables import softmax
-from .vocabulary import letters_of
 
-SPEECH_WEIGHTS = (-4.27, 0.87, -0.62, -1.17, 0.09, -1.24, -0.51, 5.52, -1.89)
-CONFIDENCE_WEIGHTS = (-1.49, -3.75, -1.09, -0.4)
-NEGLIGIBLE = 0.002
-VOICED = 0.15
+SPEECH_WEIGHTS = {
+    "intercept": -4.27,
+    "clearest_voice": 0.87,
+    "no_speech": -0.62,
+    "annotation": -1.17,
+    "mean_log_prob": 0.09,
+    "voice_per_token": -1.24,
+    "length": -0.51,
+    "steadiness": 5.52,
+    "exclaimed": -1.89,
+}
+CONFIDENCE_WEIGHTS = {
+    "intercept": -1.49,
+    "mean_doubt": -3.75,
+    "worst_doubt": -1.09,
+    "length": -0.4,
+}
+
+NEGLIGIBLE = 0.002  # probabilities are kept this far from 0 and 1, so that no log outweighs all
+VOICED = 0.15  # the rating from which a frame counts as voice
+VOWEL_FRAMES = 5  # 160 ms: the vowel of the shortest word
+LEAST_VOICE = 0.1  # frames a token; keeps the log finite
+LEAST_DOUBT = 0.01  # likewise
+EXCLAMATION_MARKS = (b"!", "！".encode())
 
 
 @dataclass(frozen=True)
@@ -26,66 +47,98 @@ class Evidence:
     voice: Sequence[float]  # the voice detector's rating of each frame
     no_speech: float  # Whisper's own probability
     annotation: float  # that it would rather have opened with "[Music]" or the like
-    words: Sequence[float]  # that of each token with letters, whatever its case
+    token_probs: Sequence[float]  # of each token with letters, whatever its case
     exclaimed: bool  # as Whisper writes sneezes, laughs and barks
 
-    def speech_features(self) -> list[float]:
-        clearest = sorted(self.voice)[-5:]  # 160 ms: the vowel of the shortest word
+    def speech_features(self) -> dict[str, float]:
+        clearest = sorted(self.voice)[-VOWEL_FRAMES:]
         voiced = [rating for rating in self.voice if rating > VOICED] or [0.0]
-        return [
-            1.0,
-            _log_odds(sum(clearest) / len(clearest)),
-            _log_odds(self.no_speech),
-            _log_odds(self.annotation),
-            float(np.mean(np.log(self.words))),
-            math.log(0.1 + sum(self.voice) / len(self.words)),
-            math.log(len(self.words)),
-            sum(voiced) / len(voiced),  # words hold the detector steadily; a cough flickers
-            self.exclaimed,
-        ]
+        tokens = len(self.token_probs)
+        return {
+            "intercept": 1.0,
+            "clearest_voice": _log_odds(_mean(clearest)),
+            "no_speech": _log_odds(self.no_speech),
+            "annotation": _log_odds(self.annotation),
+            "mean_log_prob": _mean([math.log(p) for p in self.token_probs]),
+            # Much voice and few words is crying or singing.
+            "voice_per_token": math.log(LEAST_VOICE + sum(self.voice) / tokens),
+            "length": math.log(tokens),
+            "steadiness": _mean(voiced),  # words hold the detector steadily; a cough flickers
+            "exclaimed": self.exclaimed,
+        }
 
-    def confidence_features(self) -> list[float]:
-        doubts = [1 - probability for probability in self.words]
-        return [1.0, math.log(sum(doubts) / len(doubts) + 0.01), max(doubts), math.log(len(doubts))]
+    def confidence_features(self) -> dict[str, float]:
+        doubts = [1 - probability for probability in self.token_probs]
+        return {
+            "intercept": 1.0,
+            "mean_doubt": math.log(_mean(doubts) + LEAST_DOUBT),
+            "worst_doubt": max(doubts),
+            "length": math.log(len(doubts)),
+        }
 
     @property
     def is_speech(self) -> bool:
-        return bool(np.dot(SPEECH_WEIGHTS, self.speech_features()) > 0)
+        return _weigh(self.speech_features(), SPEECH_WEIGHTS) > 0
 
     @property
     def confidence(self) -> float:
-        return 1 / (1 + math.exp(-np.dot(CONFIDENCE_WEIGHTS, self.confidence_features())))
+        return 1 / (1 + math.exp(-_weigh(self.confidence_features(), CONFIDENCE_WEIGHTS)))
 
 
 def gather_evidence(
     network: Network, best: Hypothesis, length: int, opening: Floats, voice: Sequence[float]
 ) -> Evidence:
-    """`opening` is the decoder's state after its start token; `length` tokens of `best` count."""
-    special, tables = network.spec.tokens, network.tables
-    # After the start token, nothing but control tokens has any probability to speak of.
-    controls = softmax(tables.logits(opening, np.arange(special.end, special.no_timestamps + 2)))
-    first = best.steps[0]
-    openers = softmax(
-        tables.logits(first.state, np.array([*first.tokens, *special.suppressed, special.end]))
-    )
-
-    def letters(token: int) -> bytes:
-        return letters_of(tables.piece(token))
-
-    words = []
-    for token, step in zip(best.tokens[:length], best.steps, strict=False):
-        if chosen := letters(token):
-            offered = zip(step.tokens, map(math.exp, step.log_probs), strict=True)
-            words.append(sum(p for t, p in offered if p > NEGLIGIBLE and letters(t) == chosen))
+    """`opening` is the hidden state after the start token; `length` tokens of `best` count."""
+    piece = network.tables.piece
+    token_probs = [
+        max(_probability_of(letters, offer, network), NEGLIGIBLE)
+        for token, offer in zip(best.tokens[:length], best.shortlists, strict=False)
+        if (letters := letters_of(piece(token)))
+    ]
     return Evidence(
         voice=voice,
-        no_speech=float(controls[special.no_speech - special.end]),
-        annotation=float(openers[len(first.tokens) :].sum()),
-        words=[max(p, NEGLIGIBLE) for p in words or [0.0]],
-        exclaimed=tables.piece(best.tokens[length - 1]).endswith((b"!", "！".encode())),
+        no_speech=_no_speech_probability(network, opening),
+        annotation=_annotation_probability(network, best.shortlists[0]),
+        token_probs=token_probs or [NEGLIGIBLE],
+        exclaimed=piece(best.tokens[length - 1]).endswith(EXCLAMATION_MARKS),
     )
+
+
+def _probability_of(letters: bytes, offer: Shortlist, network: Network) -> float:
+    """That of all the tokens that spell these letters: doubt about a capital is no doubt."""
+    offered = zip(offer.tokens, map(math.exp, offer.log_probs), strict=True)
+    return sum(
+        probability
+        for token, probability in offered
+        if probability > NEGLIGIBLE and letters_of(network.tables.piece(token)) == letters
+    )
+
+
+def _no_speech_probability(network: Network, opening: Floats) -> float:
+    """After the start token, nothing but control tokens has any probability to speak of."""
+    special = network.spec.tokens
+    first_timestamp = special.no_timestamps + 1
+    controls = np.arange(special.end, first_timestamp + 1)
+    shares = softmax(network.tables.logits(opening, controls))
+    return float(shares[special.no_speech - special.end])
+
+
+def _annotation_probability(network: Network, first: Shortlist) -> float:
+    """What the first token would have given to brackets, notes or the end, had it been free to."""
+    special = network.spec.tokens
+    tokens = np.array([*first.tokens, *special.suppressed, special.end])
+    shares = softmax(network.tables.logits(first.hidden_state, tokens))
+    return float(shares[len(first.tokens) :].sum())
+
+
+def _weigh(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weights[name] * value for name, value in features.items())
+
+
+def _mean(values: Sequence[float]) -> float:
+    return sum(values) / len(values)
 
 
 def _log_odds(probability: float) -> float:
-    bounded = min(max(probability, 0.002), 0.998)
+    bounded = min(max(probability, NEGLIGIBLE), 1 - NEGLIGIBLE)
     return math.log(bounded / (1 - bounded))

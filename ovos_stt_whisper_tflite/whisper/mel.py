@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.fft import rfft, rfftfreq
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import SAMPLE_RATE, Floats, Integers
@@ -19,7 +20,7 @@ def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
     padded = np.concatenate([audio, np.zeros(FFT_SAMPLES, np.float32)])
     padded = np.concatenate([padded[half:0:-1], padded])
     windows = sliding_window_view(padded, FFT_SAMPLES)[::MEL_FRAME_SAMPLES][:frames]
-    spectrum = np.fft.rfft(windows * HANN)
+    spectrum = rfft(windows * HANN)
     power = (np.square(spectrum.real) + np.square(spectrum.imag)).astype(np.float32, copy=False)
 
     # A sparse sum: a matrix product would wake the BLAS threads, which compete with ours.
@@ -39,7 +40,7 @@ def _filters(bins: int) -> tuple[Integers, Floats, Integers]:
     mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2 / 1000) / log_step, bins + 2)
     corners = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * log_step))
     low, peak, high = corners[:-2, None], corners[1:-1, None], corners[2:, None]
-    hertz = np.fft.rfftfreq(FFT_SAMPLES, 1 / SAMPLE_RATE)
+    hertz = rfftfreq(FFT_SAMPLES, 1 / SAMPLE_RATE)
     triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak))
     rows, columns = np.nonzero(triangles > 0)
     heights = (triangles * 2 / (high - low))[rows, columns].astype(np.float32)

@@ -1,4 +1,4 @@
-"""Runs the encoder once over some audio, then the decoder step by step."""
+"""Runs the encoder once over some audio, then the decoder step by step, with its KV cache."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,9 +12,9 @@ from .spec import POSITION_FRAMES, ModelSpec
 from .tables import Tables
 from .window import audio_positions, choose_window
 
-HIDDEN = -1e30  # added to the score of what a token may not attend to
+MASKED = -1e30  # added to the attention score of what a token may not attend to
 
-Path = tuple[int, ...]  # the cache slots of a sequence of tokens, in order
+Path = tuple[int, ...]  # the KV cache slots of a sequence of tokens, in order
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Network:
 
 
 class Pass:
-    """Encoded audio, and a cache whose slots all hypotheses about it share.
+    """Encoded audio, and a KV cache whose slots all hypotheses about it share.
 
     A pass works in the graphs' own tensors, so it ends when the next one starts.
     """
@@ -35,7 +35,8 @@ class Pass:
         self.shape = network.graphs.fit(shape)
         self.audio_positions = audio_positions(len(audio))
         spec, tables = network.spec, network.tables
-        self._cached = [f"{p}.{n}" for n in range(spec.decoder_layers) for p in ("keys", "values")]
+        layers = range(spec.decoder_layers)
+        self._kv_names = [f"{part}.{n}" for n in layers for part in ("keys", "values")]
 
         window = choose_window(len(audio), self.shape.window, tables.importance)
         self._encoder = network.graphs.encoder(self.shape)
@@ -50,12 +51,12 @@ class Pass:
     def _prepare_decoder(self) -> None:
         self._decoder = self.network.graphs.decoder(self.shape)
         self._decoder["log_weights"][:] = self._log_weights
-        for name in self._cached:
+        for name in self._kv_names:
             self._decoder[f"audio_{name}"][:] = self._encoder[f"audio_{name}"]
             self._decoder[name][:] = 0  # a mask does not hide a stale NaN
 
     def _grow_cache(self, slots: int) -> None:
-        kept = {name: self._decoder[name].copy() for name in self._cached}
+        kept = {name: self._decoder[name].copy() for name in self._kv_names}
         self.shape = replace(self.shape, slots=slots)
         self._prepare_decoder()
         for name, values in kept.items():
@@ -73,22 +74,31 @@ class Pass:
         """Decode up to `shape.rows` tokens, each into the last slot of its path."""
         decoder, tables, count = self._decoder, self.network.tables, len(tokens)
         new_slots = [path[-1] for path in paths]
-        mask = np.full((self.shape.rows, self.shape.slots + self.shape.rows), HIDDEN, np.float32)
+        mask = np.full((self.shape.rows, self.shape.slots + self.shape.rows), MASKED, np.float32)
         for row, path in enumerate(paths):
             mask[row, path] = 0
         # This step's keys are not in the cache yet: the graph appends them to it.
         mask[:, self.shape.slots : self.shape.slots + count] = mask[:, new_slots]
-        mask[:, new_slots] = HIDDEN
+        mask[:, new_slots] = MASKED
         mask[count:, -1] = 0
         decoder["mask"][:] = mask
         positions = tables.text_positions[[len(path) - 1 for path in paths]]
         decoder["embeddings"][:count] = tables.embed(np.array(tokens)) + positions
         decoder["embeddings"][count:] = 0
         decoder.run()
-        for name in self._cached:
+        for name in self._kv_names:
             decoder[name][:, new_slots] = decoder[f"new_{name}"][:, :count]
 
-    def state(self, row: int) -> Floats:
+    def read_prompt(self, prompt: Sequence[int]) -> tuple[Floats, int]:
+        """Returns the hidden state after the first token, and the row that holds the last."""
+        rows, states = self.shape.rows, []
+        for start in range(0, len(prompt), rows):
+            tokens = prompt[start : start + rows]
+            self.step(tokens, [tuple(range(start + n + 1)) for n in range(len(tokens))])
+            states.append(self.hidden_state(0))
+        return states[0], (len(prompt) - 1) % rows
+
+    def hidden_state(self, row: int) -> Floats:
         return np.array(self._decoder["state"][row])
 
     def rough_logits(self, row: int) -> Floats:

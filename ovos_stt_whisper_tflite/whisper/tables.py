@@ -29,11 +29,11 @@ class Tables:
         rows: Floats = self.token_values[tokens] * self.token_scales[tokens, None]
         return rows
 
-    def logits(self, state: Floats, tokens: Integers) -> Floats:
+    def logits(self, hidden_state: Floats, tokens: Integers) -> Floats:
         # einsum, unlike a matrix product, never wakes the BLAS threads.
         rows = self.token_values[tokens].astype(np.float32)
-        scores: Floats = np.einsum("tw,w->t", rows, state) * self.token_scales[tokens]
-        return scores
+        logits: Floats = np.einsum("tw,w->t", rows, hidden_state) * self.token_scales[tokens]
+        return logits
 
     def piece(self, token: int) -> bytes:
         """A text token's bytes; none for the end token, which follows the last of them."""

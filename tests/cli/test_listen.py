@@ -17,6 +17,7 @@ import soundfile
 
 from ovos_stt_whisper_tflite.cli import listen
 from ovos_stt_whisper_tflite.cli.displays import Display
+from ovos_stt_whisper_tflite.streaming.transcription import Transcription
 
 from ..support.processes import COMMAND, cli, eventually, run, running
 from ..support.speech import RATE, SAYS, joined, pcm, words
@@ -52,9 +53,9 @@ def test_ctrl_c_finishes_the_phrase_in_progress():
         assert final["confidence"] > 0.6
 
 
-def test_dropped_audio_is_reported(base, monkeypatch, capsys):
+def test_dropped_audio_is_reported(reader, monkeypatch, capsys):
     monkeypatch.setattr(listen, "BACKLOG_SECONDS", 1)
-    dictation = listen.Dictation(base.open(base.settings.candidates()), None, Display())
+    dictation = listen.Dictation(Transcription(reader()), None, Display())
     for _ in range(3):
         dictation._hear(bytes(2 * RATE))
     dictation._report_losses()

@@ -6,12 +6,13 @@ from ai_edge_litert.interpreter import Interpreter
 from ovos_stt_whisper_tflite import ModelError, Recognizer
 from ovos_stt_whisper_tflite.audio.vad import GRAPH_PATH
 from ovos_stt_whisper_tflite.compiler.build import build
-from ovos_stt_whisper_tflite.compiler.built import BuiltWeights
+from ovos_stt_whisper_tflite.compiler.bundle_weights import BundleWeights
 from ovos_stt_whisper_tflite.compiler.writing import rewritten
 from ovos_stt_whisper_tflite.store.bundle import read_bundle
 from ovos_stt_whisper_tflite.whisper.graphs import Shape
 
 from ..support.checkpoints import save, toy_files, toy_weights
+from ..support.models import models_of, whisper_of
 from ..support.processes import run
 from ..support.speech import DATA, SAYS, clip, joined, words
 
@@ -49,7 +50,7 @@ def test_how_a_checkpoint_is_stored_does_not_change_its_bundle(tmp_path, form):
 
 def test_every_weight_can_be_found_by_name_in_a_bundle(tmp_path):
     built(tmp_path, "bundle", toy_files(mel_bins=128))
-    weights = BuiltWeights(tmp_path / "bundle")
+    weights = BundleWeights(tmp_path / "bundle")
     for name, values in toy_weights(mel_bins=128).items():
         assert np.abs(weights.read(name.removeprefix("model.")) - values).max() <= 0.25 / 254 + 1e-6
 
@@ -80,7 +81,7 @@ def test_a_checkpoint_that_cannot_be_built_is_refused_with_the_reason(tmp_path, 
     )
     with pytest.raises(ModelError, match=reason):
         recognizer.transcribe(clip("yes"))
-    assert not recognizer.models.shelf.unfinished()
+    assert not models_of(recognizer).shelf.unfinished()
 
 
 def test_fixed_shape_graphs_have_no_resizable_axis(model_dir):
@@ -104,7 +105,7 @@ def test_fixed_shape_graphs_hear_commands_and_long_phrases(model_dir, delegate_l
     assert words(recognizer.transcribe(clip("weather")).text) == SAYS["weather"]
     long_phrase = words(recognizer.transcribe(joined("weather", "lights", "timer", "door")).text)
     assert long_phrase == " ".join(SAYS[name] for name in ("weather", "lights", "timer", "door"))
-    graphs = recognizer.engine().network.graphs
+    graphs = whisper_of(recognizer).network.graphs
     assert {shape.window for _, shape in graphs._loaded} == {320, 1500}
     usual = set(graphs._loaded)
     for slots in 144, 216, 96:

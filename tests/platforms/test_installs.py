@@ -84,7 +84,7 @@ def test_newer_pythons_work(wheel, tmp_path, monkeypatch, version):
         pytest.skip(f"needs Python {version}")
     programs = make_environment(tmp_path / "venv", wheel, python=f"python{version}")
     assert heard(programs, "--model", "base") == SAYS["weather"]
-    run(programs / "python", "-c", "import ovos_stt_whisper_tflite.plugin", cwd=programs)
+    run(programs / "python", "-c", "import ovos_stt_whisper_tflite.ovos.stt", cwd=programs)
 
 
 def requirements_on(machine):
@@ -100,9 +100,7 @@ def test_the_32_bit_pis_dependencies_run_a_pcs_bundle_and_build_their_own(wheel,
     assert all(pin in installed for pin in ("tflite-runtime==2.14.0", "numpy==1.26"))
     assert heard(programs, "--model", "base", "--lang", "es", name="spanish") == SAYS["spanish"]
     assert heard(programs, "--model", "tiny.en", "--model-dir", tmp_path) == SAYS["weather"]
-    script = (
-        "from ovos_stt_whisper_tflite.whisper.text import _converter as c; print(c('s2tw')('说'))"
-    )
+    script = "from ovos_stt_whisper_tflite.text import _converter as c; print(c('s2tw')('说'))"
     assert run(programs / "python", "-c", script, cwd=programs) == "說\n"
 
 
@@ -138,7 +136,7 @@ def test_tiny_builds_under_a_memory_cap(tmp_path):
     program = f"""
 import resource
 from ovos_stt_whisper_tflite import Recognizer
-from ovos_stt_whisper_tflite.store import install
+from ovos_stt_whisper_tflite.store import attempt
 
 recognizer = Recognizer(model="tiny", model_dir={str(tmp_path)!r}, threads=2)
 used = int(open("/proc/self/statm").read().split()[5]) * resource.getpagesize()

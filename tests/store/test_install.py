@@ -8,35 +8,20 @@ import sys
 from collections import namedtuple
 from contextlib import ExitStack
 
-import numpy as np
 import pytest
 
 from ovos_stt_whisper_tflite import ModelError, ModelNotReadyError, Recognizer
 from ovos_stt_whisper_tflite.compiler import graph
-from ovos_stt_whisper_tflite.store import hub as client
-from ovos_stt_whisper_tflite.store import installation
 from ovos_stt_whisper_tflite.store.catalogue import catalogue, resolve
 from ovos_stt_whisper_tflite.store.shelf import Shelf, size_on_disk
 
 from ..support import speech
 from ..support.checkpoints import save, toy_files
+from ..support.models import TOY, install
 from ..support.processes import COMMAND, cli, eventually, run, running
 from ..support.speech import DATA, SAYS, clip, words
 
-TOY = resolve("acme/toy")
-
-
-@pytest.fixture(autouse=True)
-def toy_on_the_hub(model_dir, hub, monkeypatch):
-    hub.repositories["acme/toy"] = toy_files()
-    monkeypatch.setattr(installation, "FIRST_PAUSE", 0.05)
-    monkeypatch.setattr(client, "STALL_SECONDS", 0.5)
-    monkeypatch.setattr(client, "BAD_WEIGHTS_PAUSE", 0)
-
-
-def install(folder, source=TOY):
-    with Recognizer(model_dir=folder) as recognizer:
-        return recognizer.models.install(source)
+pytestmark = pytest.mark.usefixtures("toy_on_the_hub")
 
 
 @pytest.mark.parametrize("fault", [429, 500, 503, "truncate", "stall", "corrupt"])
@@ -104,8 +89,8 @@ def test_a_kill_at_any_later_step_is_mended_by_the_next_start(tmp_path, step):
     program = f"""
 import os
 from ovos_stt_whisper_tflite.cli.main import main
-from ovos_stt_whisper_tflite.store import install
-install.{step} = lambda *_: os._exit(0)
+from ovos_stt_whisper_tflite.store import attempt
+attempt.{step} = lambda *_: os._exit(0)
 main(["models", "pull", "acme/toy", "--model-dir", {str(tmp_path)!r}])
 """
     run(sys.executable, "-c", program)
@@ -199,14 +184,6 @@ def test_a_bundle_from_a_newer_release_is_left_alone(tmp_path):
     with pytest.raises(ModelError, match="newer release"):
         install(tmp_path)
     assert json.loads(manifest.read_text()) == {"format": 99}
-
-
-def test_another_language_moves_an_english_household_to_the_multilingual_model(model_dir):
-    recognizer = Recognizer(profile="pi4")
-    recognizer.transcribe(np.zeros(1))
-    assert [source.name for source in recognizer.models._engines] == ["tiny.en"]
-    assert "persona en la conferencia" in recognizer.transcribe(clip("spanish"), lang="es").text
-    assert [source.name for source in recognizer.models._engines] == ["tiny"]
 
 
 def test_old_models_are_listed_and_can_be_removed(hub, tmp_path):

@@ -8,6 +8,7 @@ from ovos_stt_whisper_tflite.store.device import read_device
 from ovos_stt_whisper_tflite.store.profile import choose
 
 from ..support.checkpoints import save
+from ..support.models import models_of
 
 A53, A55, A72, A76 = (
     f"Features\t: fp asimd{extra}\nCPU part\t: {part}"
@@ -91,5 +92,5 @@ def test_keeping_to_some_cores_leaves_the_callers_thread_as_it_was():
     ],
 )
 def test_the_english_checkpoint_is_for_english_only_households(tmp_path, settings, model):
-    models = Recognizer(profile="pi4", model_dir=tmp_path, **settings).models
+    models = models_of(Recognizer(profile="pi4", model_dir=tmp_path, **settings))
     assert [source.name for source in models.configured_sources()] == [model]

@@ -16,6 +16,8 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repositories, self.requests, self.faults = {}, [], []
         self.down = False
+        self.token = None  # if set, requests need it
+        self.states_sizes = self.states_hashes = True
         self.stalling, self.release = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -41,16 +43,29 @@ class Handler(BaseHTTPRequestHandler):
         fault = hub.faults.pop(0) if wants_weights and hub.faults else None
         if hub.down:
             return
+        if self.headers.get("Authorization") != (hub.token and f"Bearer {hub.token}"):
+            fault = 401
+        if fault == "rate-limit":
+            self.send_response(429)
+            self.send_header("RateLimit", '"resolvers";r=0;t=55')
+            self.end_headers()
+            return
         if data is None or isinstance(fault, int):
             self.send_response(fault or 404)
             self.send_header("Retry-After", "0")
             self.end_headers()
             return
 
-        start = 0 if fault == "no-range" else start
-        self.send_response(206 if start else 200)
-        self.send_header("Content-Length", str(len(data) - start))
-        self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
+        is_partial = start and fault != "no-range"
+        start = 0 if fault in ("no-range", "wrong-range") else start
+        data += b"more" if fault == "too-long" else b""
+        self.send_response(206 if is_partial else 200)
+        if is_partial:
+            self.send_header("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}")
+        if hub.states_sizes:
+            self.send_header("Content-Length", str(len(data) - start))
+        if hub.states_hashes:
+            self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
         self.send_header("X-Repo-Commit", COMMIT)
         self.end_headers()
         if self.command == "GET":

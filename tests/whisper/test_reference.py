@@ -9,9 +9,7 @@ from ovos_stt_whisper_tflite import Recognizer
 from ovos_stt_whisper_tflite.compiler.checkpoint import read_weights
 from ovos_stt_whisper_tflite.compiler.writing import GraphWriter
 from ovos_stt_whisper_tflite.store.bundle import read_bundle
-from ovos_stt_whisper_tflite.store.catalogue import resolve
-from ovos_stt_whisper_tflite.store.hub import Repository
-from ovos_stt_whisper_tflite.store.loading import load
+from ovos_stt_whisper_tflite.store.pool import open_model
 from ovos_stt_whisper_tflite.whisper.graphs import ResizableGraphs, Shape
 from ovos_stt_whisper_tflite.whisper.mel import log_mel
 from ovos_stt_whisper_tflite.whisper.network import Pass
@@ -25,7 +23,7 @@ AUDIO = clip("austen-2")
 
 @pytest.fixture(scope="module")
 def network(model_dir):
-    return load(read_bundle(model_dir / "tiny"), 2, frozenset(), None).network
+    return open_model(read_bundle(model_dir / "tiny"), threads=2).network
 
 
 def forced_logits(network, window):
@@ -34,7 +32,7 @@ def forced_logits(network, window):
     for token, best in zip(REFERENCE["tokens"], REFERENCE["best_tokens"], strict=True):
         [path] = run.branch([path])
         run.step([token], [path])
-        logits.append(network.tables.logits(run.state(0), best))
+        logits.append(network.tables.logits(run.hidden_state(0), best))
     return np.array(logits)
 
 
@@ -66,11 +64,8 @@ def test_logits_agree_and_choose_alike_but_for_near_ties(network, window, mean_e
     assert (theirs[:, 0] - chosen).max() < 1
 
 
-def test_the_same_graphs_in_floats_are_within_a_thousandth(network, tmp_path):
-    source = resolve("tiny")
-    for file in source.files:
-        Repository(source.repository, source.revision).fetch(file, tmp_path, lambda: None)
-    GraphWriter(read_weights(tmp_path), network.spec, int8=False).write(tmp_path)
+def test_the_same_graphs_in_floats_are_within_a_thousandth(network, tiny_checkpoint, tmp_path):
+    GraphWriter(read_weights(tiny_checkpoint), network.spec, int8=False).write(tmp_path)
     exact = replace(network, graphs=ResizableGraphs(tmp_path, network.spec, 2))
     assert encoder_error(exact) < 0.001
 

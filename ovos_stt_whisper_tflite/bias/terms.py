@@ -1,0 +1,119 @@
+"""A bias toward the user's own names: a bonus for hypotheses that spell one."""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ..letters import SEPARATORS, WORD, fold, letters_of
+
+# A term is forgiven this share of what its tokens cost. So it beats a garbled reading but seldom
+# a clear one: "turn on the lights" cannot spend its easy words on turning "off" into "on".
+FORGIVEN = 0.75
+# A join is where two tokens meet inside a word. A name with joins has no likely spelling, so it
+# gets more, up to the length of a long surname.
+JOIN_REWARD = 0.75  # nats
+REWARDED_JOINS = 3
+# A short term matches by chance, so the bonus has a ceiling that grows with the term.
+CEILING_PER_BYTE = 0.8  # nats
+CEILING_PER_JOIN = 4.0  # nats
+SHORT_LIST = 20  # terms; in a longer list each is less likely to be meant, and the ceiling falls
+FIRST_UNSPACED_BYTE = 0xE0  # UTF-8 of the scripts that write no spaces: Thai, Chinese, Japanese
+
+
+class Prefix(NamedTuple):
+    """A term under way."""
+
+    letters: bytes = b""
+    joins: int = 0
+    cost: float = 0.0  # of its tokens, in nats
+
+
+class Completed(NamedTuple):
+    letters: bytes
+    bonus: float
+
+
+class Match(NamedTuple):
+    """How far a hypothesis has got with the listed terms."""
+
+    prefixes: tuple[Prefix, ...] = ()  # longest first
+    completed: tuple[Completed, ...] = ()
+    bonus: float = 0.0
+    provisional: float = 0.0
+
+    @property
+    def outlook(self) -> tuple[bytes, ...]:
+        return tuple(prefix.letters for prefix in self.prefixes)
+
+
+class TermBias:
+    def __init__(self, terms: Collection[str]) -> None:
+        self._keys = sorted({key for term in terms for key in _keys(term)})
+        self._long_list_penalty = math.log(max(1, len(terms) / SHORT_LIST))
+
+    def start(self) -> Match:
+        return Match()
+
+    def advance(self, state: Match, piece: bytes, log_prob: float) -> Match:
+        prefixes, completed = state.prefixes, state.completed
+        if _opens_word(piece):
+            completed = self._complete(prefixes, completed)
+            prefixes = (*prefixes, Prefix())  # a term can start at any word
+        prefixes = self._extend(prefixes, piece, log_prob) if piece else ()
+
+        earned = sum(term.bonus for term in completed)
+        provisional = self._bonus(prefixes[0], completed) if prefixes else 0.0
+        return Match(prefixes, completed, earned + provisional, provisional)
+
+    def _complete(
+        self, prefixes: tuple[Prefix, ...], completed: tuple[Completed, ...]
+    ) -> tuple[Completed, ...]:
+        """Adds the longest prefix that is a whole term."""
+        for prefix in prefixes:
+            if prefix.letters and self._next_key(prefix.letters) == prefix.letters:
+                return (*completed, Completed(prefix.letters, self._bonus(prefix, completed)))
+        return completed
+
+    def _extend(
+        self, prefixes: tuple[Prefix, ...], piece: bytes, log_prob: float
+    ) -> tuple[Prefix, ...]:
+        """Those that still begin some term once `piece` is added."""
+        added = letters_of(piece)
+        cost = -log_prob if added else 0.0  # punctuation is no part of a term
+        extended: dict[bytes, Prefix] = {}
+        for prefix in prefixes:
+            letters = prefix.letters + added
+            if self._next_key(letters).startswith(letters):
+                is_join = bool(prefix.letters) and not _opens_word(piece)
+                extended[letters] = Prefix(letters, prefix.joins + is_join, prefix.cost + cost)
+        return tuple(extended.values())
+
+    def _bonus(self, prefix: Prefix, completed: tuple[Completed, ...]) -> float:
+        due = FORGIVEN * prefix.cost + JOIN_REWARD * min(prefix.joins, REWARDED_JOINS)
+        ceiling = CEILING_PER_BYTE * len(prefix.letters) + CEILING_PER_JOIN * prefix.joins
+        # Nothing is paid twice: not a term inside a longer one, nor a repeat, which would loop.
+        paid = sum(
+            term.bonus
+            for term in completed
+            if term.letters in prefix.letters or prefix.letters in term.letters
+        )
+        return max(0.0, min(due, ceiling - self._long_list_penalty) - paid)
+
+    def _next_key(self, letters: bytes) -> bytes:
+        """The first key from `letters` on, in sorted order: it starts with them if any does."""
+        index = bisect_left(self._keys, letters)
+        return self._keys[index] if index < len(self._keys) else b""
+
+
+def _opens_word(piece: bytes) -> bool:
+    return not piece or piece[0] in SEPARATORS or piece[0] >= FIRST_UNSPACED_BYTE
+
+
+def _keys(term: str) -> set[bytes]:
+    """The letters that the decoder may write for it, without the dashes or emoji of a title."""
+    plain = " ".join(re.findall(WORD, term)).replace("’", "'")
+    # bytes.lower() only knows ASCII, so other alphabets need their capitals listed.
+    forms = {plain, plain.lower(), plain.title(), plain.capitalize(), fold(plain)}
+    return {letters_of(form.encode()) for form in forms}

@@ -1,0 +1,146 @@
+"""The thread that runs one model: it steps one pass at a time, the most urgent first."""
+
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Protocol, TypeVar
+
+from .errors import LimitError, ModelError
+from .forks import at_work
+from .futures import fail, succeed
+from .model import Model, Steps
+from .runtime import running_on
+from .threads import start_thread
+
+T = TypeVar("T")
+
+MAX_WAITING_CALLERS = 64
+MAX_RESTARTS = 8  # after which a pass runs to its end, so that commands cannot starve it
+RESERVE_SECONDS = 0.3  # a little over two of the listener's chunks
+
+
+class Priority(IntEnum):
+    LIVE = 0  # someone is waiting at the microphone
+    SHORT = 1  # a command that came whole, as from a satellite
+    LONG = 2  # a recording
+
+
+class ModelSlot(Protocol):
+    @property
+    def is_loaded(self) -> bool: ...
+
+    def get(self) -> Model:
+        """Loads it, if need be."""
+
+    def discard(self) -> None: ...
+
+
+@dataclass(eq=False)
+class Job:
+    work: Callable[[Model], Steps[Any]]
+    priority: Priority
+    # Never marked as running, so that it can be cancelled between any two steps.
+    future: Future[Any] = field(default_factory=Future)
+    restarts: int = 0
+
+
+class DecodeThread:
+    """The thread ends, and the model is freed, when the last reference to this goes."""
+
+    def __init__(self, slot: ModelSlot, cores: frozenset[int] = frozenset()) -> None:
+        self.slot = slot
+        self._queue = queue = JobQueue()
+        start_thread("decode", lambda: _serve(queue, slot, cores))
+        weakref.finalize(self, queue.close).atexit = False
+
+    def submit(self, work: Callable[[Model], Steps[T]], priority: Priority) -> Future[T]:
+        """`work` is called afresh if a more urgent pass interrupts it."""
+        job = Job(work, priority)
+        self._queue.add(job)
+        return job.future
+
+    def reserve(self) -> None:
+        """A live command is on its way: for a moment, start no encoder on a long phrase.
+
+        A graph cannot be interrupted, and that one takes several times as long as a command.
+        """
+        self._queue.reserved_until = time.monotonic() + RESERVE_SECONDS
+
+
+class JobQueue:
+    def __init__(self) -> None:
+        self.reserved_until = 0.0
+        self._jobs: list[Job] = []  # in order of arrival, with the one that is running
+        self._closed = False
+        self._changed = threading.Condition()
+
+    def add(self, job: Job) -> None:
+        with self._changed:
+            if len(self._unfinished()) > MAX_WAITING_CALLERS and job.priority > Priority.LIVE:
+                raise LimitError(
+                    f"{MAX_WAITING_CALLERS} callers are already waiting; try again soon"
+                )
+            self._jobs.append(job)
+            self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+
+    def next_job(self) -> Job | None:
+        """Waits for one; None once closed and empty. A job stays queued until it is done."""
+        with self._changed:
+            while self._unfinished() or not self._closed:
+                if not self._jobs:
+                    self._changed.wait()
+                    continue
+                job = min(self._jobs, key=lambda job: job.priority)
+                reserved_for = self.reserved_until - time.monotonic()
+                if job.priority < Priority.LONG or reserved_for <= 0:
+                    return job
+                self._changed.wait(reserved_for)
+            return None
+
+    def outranks(self, running: Job) -> bool:
+        with self._changed:
+            return any(job.priority < running.priority for job in self._unfinished())
+
+    def _unfinished(self) -> list[Job]:
+        self._jobs = [job for job in self._jobs if not job.future.done()]
+        return self._jobs
+
+
+def _serve(queue: JobQueue, slot: ModelSlot, cores: frozenset[int]) -> None:
+    with running_on(cores):
+        while job := queue.next_job():
+            with at_work():
+                if error := _run(job, queue, slot):
+                    fail(job.future, error)
+            del job, error  # or an idle thread would keep the caller, and through it the model
+    slot.discard()
+
+
+def _run(job: Job, queue: JobQueue, slot: ModelSlot) -> Exception | None:
+    """Steps a job until it ends, is cancelled, or has to give way."""
+    try:
+        with closing(job.work(slot.get())) as steps:
+            while not job.future.cancelled():
+                if job.restarts < MAX_RESTARTS and queue.outranks(job):
+                    job.restarts += 1
+                    return None
+                next(steps)
+    except StopIteration as finished:
+        succeed(job.future, finished.value)
+    except MemoryError:
+        slot.discard()  # a graph that has failed to allocate never runs again
+        return ModelError("the model ran out of memory; free some, or choose a smaller model")
+    except Exception as error:
+        slot.discard()
+        return error
+    return None

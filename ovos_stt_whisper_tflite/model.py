@@ -1,0 +1,65 @@
+"""What a reader asks of a speech model: one pass over one phrase. None of it assumes Whisper."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Protocol, TypeVar
+
+from .arrays import Floats
+from .bias.protocol import Bias
+from .languages import Language
+
+T = TypeVar("T")
+# Work that its caller steps. It pauses after each run of a graph, and may be dropped there.
+Steps = Generator[None, None, T]
+
+
+class Effort(Enum):
+    """How much of its speed a model gives up to be exact."""
+
+    USUAL = auto()
+    MORE = auto()
+    MOST = auto()
+
+
+class Ending(Enum):
+    FINISHED = auto()
+    REPEATED = auto()  # finished, having said something twice: really, or in a loop
+    LOOPED = auto()  # and never found its end
+    OUT_OF_ROOM = auto()  # there was more text than one pass can hold
+
+
+@dataclass(frozen=True)
+class Request:
+    audio: Floats  # up to 30 s
+    voice: Sequence[float]  # the voice detector's rating of each frame
+    languages: tuple[Language, ...]  # the candidates, likeliest first
+    previous_language: Language | None = None
+    task: str = "transcribe"
+    effort: Effort = Effort.USUAL
+    beam_size: int = 1
+    bias: Bias[Any] | None = None
+    timed: bool = False
+
+
+@dataclass(frozen=True)
+class Decoding:
+    pieces: Sequence[bytes]  # each token's UTF-8
+    times: Sequence[float]  # if asked for: the start of each token, then the end of the last
+    language: Language
+    language_probability: float
+    is_speech: bool
+    confidence: float
+    ending: Ending
+
+
+class Model(Protocol):
+    """It runs one pass at a time: to start another is to drop the one in progress."""
+
+    def decode(self, request: Request) -> Steps[Decoding]: ...
+
+    def identify(self, request: Request) -> Steps[tuple[Language, float]]:
+        """The likeliest of the request's languages, and its probability."""
+
+    def warm_up(self, beam_size: int) -> Steps[None]:
+        """Claims a long command's working memory, so that the first one does not wait for it."""

@@ -1,0 +1,155 @@
+"""Which of the listener's chunks make one utterance: a state machine with no thread or clock.
+
+The listener's loop is not the only caller. A bus thread calls `stream_start()` both to open the
+microphone and before audio of its own, and nothing tells the two apart at the time. So a start
+is only noted, and the next chunk decides what it meant.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+if TYPE_CHECKING:
+    from .utterance import Utterance
+
+# Seconds since the last chunk; they come about eight times a second.
+FLOWING = 2.0  # up to here a start from another thread interrupts nothing
+FALLBACK_GAP = 1.0  # from here a fallback, which is never told, asks if the utterance had ended
+ABANDONED = 30.0  # from here the listener has given the utterance up
+
+
+class State(Enum):
+    IDLE = auto()  # no audio since the last result
+    LISTENING = auto()
+    FAILED = auto()  # the rest of the utterance is let go, and `take` raises
+    ENDED = auto()  # the detector has been asked, so `take` comes next
+    CLOSED = auto()
+
+
+class Bracket(Enum):
+    """How far a caller is through start, `transcribe(audio)` and stop."""
+
+    STARTED = auto()
+    OWN_AUDIO = auto()
+
+
+class Call(NamedTuple):
+    caller: object  # its thread
+    time: float
+
+
+class Start(NamedTuple):
+    call: Call
+    lang: str | None
+
+
+class Capture:
+    """Any thread may call it, and no call waits for a model."""
+
+    def __init__(
+        self, new_utterance: Callable[[str | None], Utterance], is_fallback: bool = False
+    ) -> None:
+        self.state = State.IDLE
+        self._new_utterance = new_utterance
+        self._is_fallback = is_fallback
+        self._lock = threading.RLock()
+        self._utterance: Utterance | None = None
+        self._error: Exception | None = None
+        self._last_chunk = Call(None, 0.0)
+        self._starts: dict[object, Start] = {}  # by caller, since the last chunk
+        self._brackets: WeakKeyDictionary[object, Bracket] = WeakKeyDictionary()
+
+    def start(self, call: Call, lang: str | None) -> None:
+        with self._lock:
+            self._starts[call.caller] = Start(call, lang)
+            self._brackets[call.caller] = Bracket.STARTED
+
+    def add(self, call: Call, chunk: bytes) -> None:
+        """Never raises: a failure is kept for `take`."""
+        with self._lock:
+            if self.state is State.CLOSED:
+                return
+            try:
+                self._add(call, chunk)
+            except Exception as error:
+                self._enter(State.FAILED)
+                self._error = error
+            self._last_chunk = call
+            self._starts.clear()
+            self._brackets.pop(call.caller, None)
+
+    def note_own_audio(self, caller: object) -> None:
+        """The caller has brought audio of its own, so any start that it made was for that."""
+        with self._lock:
+            self._starts.pop(caller, None)
+            if self._brackets.pop(caller, None) is Bracket.STARTED:
+                self._brackets[caller] = Bracket.OWN_AUDIO
+
+    def closes_own_audio(self, caller: object) -> bool:
+        """Whether a stop from this caller has nothing to do with the live utterance."""
+        with self._lock:
+            return self._brackets.pop(caller, None) is Bracket.OWN_AUDIO
+
+    def end_for_detector(self, caller: object, speech: bytes) -> Utterance | None:
+        """The utterance, if that is what the detector is asked about: `speech` is what it heard."""
+        with self._lock:
+            is_the_listener = caller is self._last_chunk.caller and caller not in self._starts
+            if is_the_listener and self._utterance and self._utterance.contains(speech):
+                self.state = State.ENDED
+                return self._utterance
+            return None
+
+    def take(self, caller: object) -> Utterance | None:
+        """Hands the utterance over for its result. None if there has been no audio."""
+        with self._lock:
+            if self.state is State.CLOSED:
+                return None
+            self._brackets.pop(caller, None)
+            start = self._starts.pop(caller, None)
+            if start and self._interrupts(start, caller):
+                self._enter(State.IDLE)
+            utterance, error = self._utterance, self._error
+            self._utterance = None  # no longer ours to cancel
+            self._enter(State.IDLE)
+        if error:
+            raise error
+        return utterance
+
+    def close(self) -> None:
+        with self._lock:
+            self._enter(State.CLOSED)
+
+    def _add(self, call: Call, chunk: bytes) -> None:
+        starts = list(self._starts.values())
+        if self._is_new_utterance(call, starts):
+            latest = max(starts, key=lambda start: start.call.time, default=None)
+            self._enter(State.LISTENING)
+            self._utterance = self._new_utterance(latest.lang if latest else None)
+        if self._utterance:
+            self._utterance.add(chunk)
+
+    def _is_new_utterance(self, call: Call, starts: list[Start]) -> bool:
+        if self.state in (State.IDLE, State.ENDED):
+            return True
+        if any(self._interrupts(start, call.caller) for start in starts):
+            return True
+        gap = call.time - self._last_chunk.time
+        if gap > ABANDONED:
+            return True
+        if self._is_fallback and gap > FALLBACK_GAP:  # the primary answered, or the loop stalled
+            return not self._utterance or self._utterance.had_come_to_an_end()
+        return False
+
+    def _interrupts(self, start: Start, next_caller: object) -> bool:
+        """Whether a start means that the audio before it is no longer wanted."""
+        from_the_listener = start.call.caller is self._last_chunk.caller is next_caller
+        return from_the_listener or start.call.time - self._last_chunk.time > FLOWING
+
+    def _enter(self, state: State) -> None:
+        if self._utterance and self.state is not State.ENDED:  # else the detector may be waiting
+            self._utterance.cancel()
+        self.state, self._utterance, self._error = state, None, None

@@ -1,0 +1,104 @@
+"""What both plugins have behind their OVOS interfaces: the settings, and models made ready."""
+
+import logging
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ..audio.vad import SILERO
+from ..errors import ModelNotReadyError, WhisperTFLiteError
+from ..languages import Language
+from ..pipeline import Pipeline
+from ..results import Transcript
+from ..settings import Settings
+from ..store.models import Patience
+from ..threads import start_task
+from . import config
+from .host_audio import host_blocks
+from .log import forward_to_assistant
+from .utterance import AT_ONCE, BRIEFLY, Utterance
+
+LOG = logging.getLogger(__name__)
+
+WHILE_IT_ADVANCES = Patience(stand_in=True)
+
+
+class Service:
+    def __init__(self, block: Mapping[str, Any] | None, may_be_fallback: bool) -> None:
+        """Never raises: bad settings are logged now, and raised by each use of `pipeline`."""
+        forward_to_assistant()
+        self.lang = "en-US"
+        self.is_fallback = False
+        self._has_detector = False
+        self._closed = False
+        self._preparing: dict[tuple[Language, ...], threading.Thread] = {}
+        self._pipeline: Pipeline | WhisperTFLiteError
+        try:
+            options = config.read_options(block)
+            self.lang = str(options["lang"]).strip()
+            self.is_fallback = may_be_fallback and config.is_fallback(block or {})
+            self._has_detector = config.detector_is_enabled()
+            self._pipeline = Pipeline(Settings.parse(options))
+            self._prepare_soon(self._expected(self.lang))
+        except WhisperTFLiteError as error:
+            LOG.error("%s", error)
+            self._pipeline = error
+
+    @property
+    def pipeline(self) -> Pipeline:
+        if isinstance(self._pipeline, WhisperTFLiteError):
+            raise self._pipeline.with_traceback(None)
+        return self._pipeline
+
+    def new_utterance(self, lang: str | None) -> Utterance:
+        lang = lang or self.lang
+        expected = () if self.is_fallback else self._expected(lang)
+        if expected and not self.pipeline.is_loaded(expected):
+            self._prepare_soon(expected)
+        return Utterance(self.pipeline, config.read_listener(), lang, expected)
+
+    def transcribe(self, audio: Any, lang: str) -> Transcript:
+        segments = self.pipeline.segments(host_blocks(audio), lang, WHILE_IT_ADVANCES)
+        return Transcript(tuple(segments))
+
+    def identify(
+        self, audio: Any, among: Iterable[str] | None, live: bool = False
+    ) -> tuple[str, float]:
+        patience = BRIEFLY if live else WHILE_IT_ADVANCES
+        return self.pipeline.identify(host_blocks(audio), among, patience, live)
+
+    def close(self) -> None:
+        self._closed = True
+        if isinstance(self._pipeline, Pipeline):
+            self._pipeline.close()
+
+    def _expected(self, lang: str) -> tuple[Language, ...]:
+        """With the detector enabled, the listener may ask for any of the household's languages."""
+        settings = self.pipeline.settings
+        may_change = self._has_detector and len(settings.household) > 1
+        return settings.candidates("auto" if may_change else lang)
+
+    def _prepare_soon(self, languages: tuple[Language, ...]) -> None:
+        thread = self._preparing.get(languages)
+        if not thread or not thread.is_alive():
+            self._preparing[languages] = start_task("prepare", lambda: self._prepare(languages))
+
+    def _prepare(self, languages: tuple[Language, ...]) -> None:
+        # A fallback installs now, while the network is up, but loads only when it is asked.
+        pipeline, loads = self.pipeline, not self.is_fallback
+        try:
+            models = pipeline.models
+            if loads:
+                with suppress(ModelNotReadyError):
+                    pipeline.reader(languages, AT_ONCE)  # its own model, or a stand-in
+                SILERO.get()
+            for source in (models.source(languages), *models.configured_sources()):
+                if not self._closed:
+                    models.await_install(source)
+            if loads and not self._closed:
+                pipeline.warm_up(languages, WHILE_IT_ADVANCES)
+        except WhisperTFLiteError as error:
+            LOG.log(logging.DEBUG if self._closed else logging.ERROR, "%s", error)
+        if self._closed:
+            pipeline.close()  # whatever was loaded meanwhile

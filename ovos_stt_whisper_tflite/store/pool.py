@@ -1,0 +1,110 @@
+"""Loads each bundle once for the whole process, on the thread that will run it."""
+
+import threading
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
+
+from ..decode_thread import DecodeThread, Priority
+from ..errors import ModelError
+from ..forks import PerProcess
+from ..model import Model, Steps
+from ..runtime import RUNS_INT8, Delegate
+from ..whisper.graphs import Graphs, ResizableGraphs
+from ..whisper.model import Whisper
+from ..whisper.network import Network
+from ..whisper.tables import Tables
+from .bundle import Bundle, read_bundle
+from .catalogue import padding_slots
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    """The model stays in memory for as long as anyone keeps its thread."""
+
+    bundle: Bundle
+    thread: DecodeThread
+
+    @property
+    def is_in_memory(self) -> bool:
+        """False after a failure, until it is used again."""
+        return self.thread.slot.is_loaded
+
+
+@dataclass
+class BundleSlot:
+    bundle: Bundle
+    threads: int
+    delegate: Delegate | None
+    _model: Model | None = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._model is not None
+
+    def get(self) -> Model:
+        # The graphs are mapped from their files: to run one that was written over is to crash.
+        if self.bundle.was_written_over():
+            self.discard()
+        if self._model is None:
+            if self.bundle.has_changed():
+                self.bundle = _reopen(self.bundle)
+            self._model = open_model(self.bundle, self.threads, self.delegate)
+        return self._model
+
+    def discard(self) -> None:
+        self._model = None
+
+
+@dataclass
+class Pool:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    threads: WeakValueDictionary[object, DecodeThread] = field(default_factory=WeakValueDictionary)
+
+
+_POOL = PerProcess(Pool)
+
+
+def load(
+    bundle: Bundle, threads: int, cores: frozenset[int], delegate: Delegate | None
+) -> LoadedModel:
+    """Waits for this model alone."""
+    pool, key = _POOL.get(), (bundle.folder.resolve(), bundle.revision, threads, delegate)
+    with pool.lock:
+        thread = pool.threads.get(key)
+        if thread is None:
+            thread = pool.threads[key] = DecodeThread(BundleSlot(bundle, threads, delegate), cores)
+    if not thread.slot.is_loaded:
+        thread.submit(_only_load, Priority.LIVE).result()
+    return LoadedModel(bundle, thread)
+
+
+def open_model(bundle: Bundle, threads: int, delegate: Delegate | None = None) -> Whisper:
+    graphs: Graphs
+    if delegate:
+        from .delegated import DelegatedGraphs  # brings the compiler
+
+        graphs = DelegatedGraphs(bundle, threads, delegate, lambda: _on_cpu(bundle, threads))
+    else:
+        graphs = _on_cpu(bundle, threads)
+    network = Network(bundle.spec, Tables.load(bundle.folder), graphs)
+    return Whisper(network, padding_slots(bundle.name))
+
+
+def _only_load(_: Model) -> Steps[None]:
+    yield from ()
+
+
+def _reopen(changed: Bundle) -> Bundle:
+    bundle = read_bundle(changed.folder)
+    if not bundle or not bundle.is_intact():
+        raise ModelError(f"the bundle {changed.folder} is being changed, or is damaged; try again")
+    return bundle
+
+
+def _on_cpu(bundle: Bundle, threads: int) -> Graphs:
+    if RUNS_INT8:
+        return ResizableGraphs(bundle.folder, bundle.spec, threads)
+    from ..compiler.writing import rewritten
+
+    with rewritten(bundle.folder, bundle.spec) as folder:
+        return ResizableGraphs(folder, bundle.spec, threads)

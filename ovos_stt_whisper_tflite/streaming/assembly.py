@@ -1,0 +1,93 @@
+"""Readings of phrases into what users see: segments on the stream's clock, and partials."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..languages import Language, written_without_spaces
+from ..reader import Reading
+from ..results import Partial, Segment, Word
+from .endpointing import OVERLAP
+from .seams import stitch
+from .segmenter import seconds_at
+
+
+class Assembler:
+    """Takes the readings of one stream, in order."""
+
+    def __init__(self) -> None:
+        self.language: Language | None = None  # of the last phrase that had text
+        self._held: Segment | None = None  # the words that the next phrase hears again
+        self._last_partial = ""
+
+    @property
+    def at_seam(self) -> bool:
+        """Whether the next phrase overlaps the last, and so needs its words timed."""
+        return self._held is not None
+
+    def segment(self, reading: Reading) -> Segment | None:
+        """None for a phrase that adds no text."""
+        held, self._held, self._last_partial = self._held, None, ""
+        if reading.text:
+            self.language = reading.language
+        # Held words that the next phrase did not hear keep their own language and confidence.
+        segment = held if held and not reading.text else _untimed_segment(reading)
+        words = _stream_words(reading, held.words if held else None)
+        if not words:
+            return segment if segment.text else None
+
+        span = reading.phrase.span
+        if span.runs_on:
+            overlap_starts = seconds_at(span.stop - OVERLAP)
+            settled = sum(word.start < overlap_starts for word in words)
+            self._held = replace(segment, text="", words=tuple(words[settled:]))
+            words = words[:settled]
+        return _with_words(segment, words) if words else None
+
+    def partial(self, readings: Sequence[Reading]) -> Partial | None:
+        """For the phrase in progress; None while there is nothing to show or take back."""
+        words: Sequence[Word] | None = self._held.words if self._held else None
+        for reading in readings:
+            words = _stream_words(reading, words)
+        text = _spell(words) if words else readings[0].text
+        previous, self._last_partial = self._last_partial, text
+        if not text and not previous:
+            return None
+
+        firm = os.path.commonprefix([previous, text])  # noqa: RUF071, as characters are meant
+        if firm != text and not written_without_spaces(firm[-1:]):
+            firm = re.sub(r"\S*$", "", firm)  # whole words only
+        start, _ = readings[0].phrase.speech_seconds
+        _, end = readings[-1].phrase.speech_seconds
+        return Partial(firm, text[len(firm) :], start, end)
+
+
+def _untimed_segment(reading: Reading) -> Segment:
+    start, end = reading.phrase.speech_seconds
+    language, probability = reading.language.tag, reading.language_probability
+    return Segment(reading.text, start, end, language, probability, reading.confidence)
+
+
+def _stream_words(reading: Reading, overlapping: Sequence[Word] | None) -> list[Word]:
+    """On the stream's clock, and joined to the words of a phrase that this one overlaps."""
+    offset = seconds_at(reading.phrase.span.start)
+    words = [
+        Word(word.text, max(0, offset + word.start), max(0, offset + word.end))
+        for word in reading.words
+    ]
+    if words:  # alignment gives the first word all of the pre-roll
+        first, (onset, _) = words[0], reading.phrase.speech_seconds
+        words[0] = replace(first, start=max(first.start, min(onset, first.end)))
+    if overlapping is None:
+        return words
+    return stitch(overlapping, words, middle=offset + seconds_at(OVERLAP) / 2)
+
+
+def _spell(words: Sequence[Word]) -> str:
+    return "".join(word.text for word in words).strip()
+
+
+def _with_words(segment: Segment, words: Sequence[Word]) -> Segment:
+    start, end = words[0].start, words[-1].end
+    return replace(segment, text=_spell(words), start=start, end=end, words=tuple(words))

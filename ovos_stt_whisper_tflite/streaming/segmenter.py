@@ -1,0 +1,124 @@
+"""Cuts a stream of samples into phrases of speech, the same however the stream is chunked."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import SAMPLE_RATE, Floats
+from ..audio.vad import FRAME_SAMPLES, VoiceDetector
+from .endpointing import (
+    LEAD_IN,
+    OPEN_AT,
+    OVERLAP,
+    STAY_AT,
+    UTTERANCE,
+    Endpointer,
+    PausePolicy,
+    Span,
+)
+
+SILENT_FRAME = np.zeros(FRAME_SAMPLES, np.float32), 0.0
+
+
+def seconds_at(frame: int) -> float:
+    return frame * FRAME_SAMPLES / SAMPLE_RATE
+
+
+@dataclass(frozen=True)
+class Phrase:
+    span: Span
+    audio: Floats
+    voice: list[float]  # each frame's rating
+
+    @property
+    def speech_seconds(self) -> tuple[float, float]:
+        """When the speech starts and ends, without the pre-roll and hangover."""
+        frames = list(enumerate(self.voice, self.span.start))
+        first = next((n for n, rating in frames if rating >= OPEN_AT), self.span.start)
+        last = next((n for n, rating in reversed(frames) if rating >= STAY_AT), first)
+        return seconds_at(first), seconds_at(last + 1)
+
+    @property
+    def can_be_halved(self) -> bool:
+        return len(self.voice) > 2 * OVERLAP
+
+    def halves(self) -> tuple[Phrase, Phrase]:
+        """Two phrases that overlap, as those of unbroken speech do."""
+        stop = (len(self.voice) + OVERLAP) // 2
+        start = stop - OVERLAP
+        first = Span(self.span.start, self.span.start + stop, runs_on=True)
+        second = replace(self.span, start=self.span.start + start)
+        return (
+            Phrase(first, self.audio[: stop * FRAME_SAMPLES], self.voice[:stop]),
+            Phrase(second, self.audio[start * FRAME_SAMPLES :], self.voice[start:]),
+        )
+
+
+class Segmenter:
+    def __init__(self, policy: PausePolicy) -> None:
+        self._endpointer = Endpointer(policy)
+        self._detector = VoiceDetector()
+        self._unframed: Floats = np.zeros(0, np.float32)
+        self._frames: deque[tuple[Floats, float]] = deque([SILENT_FRAME] * LEAD_IN)
+        self._first_frame = -LEAD_IN
+
+    @property
+    def open_span(self) -> Span | None:
+        """The phrase in progress, as it would be if no more speech came."""
+        return self._endpointer.open_span
+
+    @property
+    def paused(self) -> bool:
+        return self._endpointer.paused
+
+    def feed(self, samples: Floats) -> list[Phrase]:
+        """Returns the phrases that these samples end."""
+        samples = np.concatenate([self._unframed, samples])
+        whole = len(samples) - len(samples) % FRAME_SAMPLES
+        self._unframed = samples[whole:]
+        if not whole:
+            return []
+        frames = samples[:whole].reshape(-1, FRAME_SAMPLES)
+        ratings = self._detector.rate(frames)
+        self._frames.extend(zip(frames, ratings, strict=True))
+        phrases = [self.phrase(span) for span in map(self._endpointer.push, ratings) if span]
+        while self._first_frame < self._endpointer.earliest_needed:
+            self._frames.popleft()
+            self._first_frame += 1
+        return phrases
+
+    def finish(self) -> list[Phrase]:
+        phrases = self.feed(np.zeros(-len(self._unframed) % FRAME_SAMPLES, np.float32))
+        span = self._endpointer.close()
+        return [*phrases, self.phrase(span)] if span else phrases
+
+    def phrase(self, span: Span) -> Phrase:
+        kept = islice(self._frames, span.start - self._first_frame, span.stop - self._first_frame)
+        frames, ratings = zip(*kept, strict=True)
+        return Phrase(span, np.concatenate(frames), list(ratings))
+
+
+def first_speech(blocks: Iterable[Floats], samples: int) -> Floats:
+    """The first `samples` of a recording's phrases, end to end."""
+    segmenter, phrases = Segmenter(UTTERANCE), []
+    for block in blocks:
+        phrases += segmenter.feed(block)
+        if sum(len(phrase.audio) for phrase in phrases) >= samples:
+            break
+    speech = [phrase.audio for phrase in phrases + segmenter.finish()]
+    return np.concatenate([np.zeros(0, np.float32), *speech])[:samples]
+
+
+def trailing_silence(blocks: Iterable[Floats]) -> float:
+    """Seconds since the last speech in a short recording; infinite if it has none."""
+    samples = np.concatenate([np.zeros(0, np.float32), *blocks])
+    frames = samples[len(samples) % FRAME_SAMPLES :].reshape(-1, FRAME_SAMPLES)
+    ratings = VoiceDetector().rate(frames) if len(frames) else []
+    since_speech = (n for n, rating in enumerate(reversed(ratings)) if rating >= OPEN_AT)
+    return next(map(seconds_at, since_speech), math.inf)

@@ -1,0 +1,25 @@
+"""Recognises a decoder that repeats itself."""
+
+SHORTEST_LOOP = 12  # repeated tokens; people say "no no no", but not a dozen times
+SHORTEST_REPEAT = 3  # tokens; a doubled word or digit is ordinary speech
+
+
+def says_something_twice(tokens: tuple[int, ...]) -> bool:
+    """Whether a run of tokens comes twice running, as when a loop has ended by itself."""
+    return any(
+        tokens[start : start + period] == tokens[start + period : start + 2 * period]
+        for start, token in enumerate(tokens)
+        for period in range(SHORTEST_REPEAT, (len(tokens) - start) // 2 + 1)
+        if tokens[start + period] == token
+    )
+
+
+def loop_start(tokens: tuple[int, ...]) -> int:
+    """Where the tokens start only to repeat themselves, or 0 if they do not."""
+    for period in range(1, len(tokens) // 2 + 1):
+        start = len(tokens)
+        while start > period and tokens[start - 1] == tokens[start - 1 - period]:
+            start -= 1
+        if len(tokens) - start >= max(SHORTEST_LOOP, period):
+            return start
+    return 0

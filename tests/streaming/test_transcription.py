@@ -1,0 +1,117 @@
+"""When phrases are read, and what becomes of the readings. No Whisper model is needed."""
+
+import pytest
+
+from ovos_stt_whisper_tflite import AudioError, Word
+from ovos_stt_whisper_tflite.streaming.transcription import Transcription
+
+from ..support.readers import ScriptedReader
+from ..support.speech import RATE, clip, hiss, joined, silence, tight
+
+
+@pytest.fixture
+def reader():
+    return ScriptedReader()
+
+
+def hear(transcription, audio, **options):
+    """As the plugin does with a chunk."""
+    transcription.feed(audio)
+    texts = [segment.text for segment in transcription.segments(wait=False)]
+    transcription.look_ahead(**options)
+    return texts
+
+
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_the_text_is_ready_before_it_is_asked_for(reader, noise):
+    transcription, audio = Transcription(reader), joined("timer", 0.5)
+    hear(transcription, audio + hiss(len(audio) / RATE, noise))
+    reader.answer("early")
+    hear(transcription, hiss(0.3, noise, seed=1))
+    transcription.finish()
+    assert [segment.text for segment in transcription.segments()] == ["early"]
+    assert len(reader.reads) == 1
+
+
+def test_speech_keeps_the_model_free_but_is_not_read_before_a_pause(reader):
+    transcription = Transcription(reader)
+    hear(transcription, silence(1))
+    assert not reader.expects_commands
+    hear(transcription, tight("lights"))
+    assert (reader.expects_commands, reader.reads) == (True, [])
+
+
+@pytest.mark.parametrize("was_finished", [False, True])
+def test_an_early_reading_is_dropped_when_speech_resumes(reader, was_finished):
+    transcription = Transcription(reader)
+    hear(transcription, joined("lights", 0.4))
+    if was_finished:
+        reader.answer("half of it", lang="de")
+    hear(transcription, tight("thanks"))
+    assert reader.reads[0].future.cancelled() != was_finished
+    hear(transcription, silence(2.5))
+    assert reader.reads[1].previous is None
+    assert len(reader.reads[1].phrase.audio) > len(clip("lights")) + len(tight("thanks"))
+    reader.answer("all of it")
+    assert hear(transcription, silence(0.1)) == ["all of it"]
+
+
+def test_phrases_are_read_in_turn_each_knowing_the_last_language_heard(reader):
+    transcription, texts = Transcription(reader), []
+    hear(transcription, joined("lights", 2.5, "yes", 2.5, "door", 2.5))
+    for count, (text, lang) in enumerate([("eins", "de"), ("", "fr"), ("drei", "de")], start=1):
+        assert len(reader.reads) == count
+        reader.answer(text, lang)
+        texts += hear(transcription, silence(0))
+    assert texts == ["eins", "drei"]
+    assert [read.previous and read.previous.code for read in reader.reads] == [None, "de", "de"]
+    assert transcription.waiting_seconds == 0
+
+
+def test_a_partial_may_lag_behind_speech_but_gives_way_to_the_final(reader):
+    transcription, speech = Transcription(reader), tight("lights")
+    hear(transcription, speech[:8000], partials=True)
+    hear(transcription, speech[8000:], partials=True)
+    assert [read.future.cancelled() for read in reader.reads] == [False]
+    hear(transcription, silence(0.5), partials=True)
+    assert [read.future.cancelled() for read in reader.reads] == [True, False]
+
+
+def test_words_heard_twice_alike_are_firm_and_a_partial_comes_once(reader):
+    transcription, speech, shown = Transcription(reader), tight("lights"), []
+    for part, text in (speech[:8000], "turn on th"), (speech[8000:], "turn on the light"):
+        hear(transcription, part, partials=True)
+        reader.answer(text)
+        shown.append(transcription.partial())
+        assert transcription.partial() is None
+    assert [(p.firm, p.tentative) for p in shown] == [("", "turn on th"), ("turn on ", "the light")]
+
+
+def test_a_word_in_the_overlap_of_unbroken_speech_comes_once(reader):
+    transcription = Transcription(reader, policy=())
+    hear(transcription, joined(*[tight("austen-1")] * 5))
+    reader.answer("one two", words=(Word("one", 1, 2), Word(" two", 25, 26)))
+    assert hear(transcription, silence(0)) == ["one"]
+    transcription.finish()
+    hear(transcription, silence(0))
+    reader.answer("two three", words=(Word("two", 1, 2), Word(" three", 5, 6)))
+    assert hear(transcription, silence(0)) == ["two three"]
+    assert [read.timed for read in reader.reads] == [True, True]
+
+
+def test_cancelling_reaches_the_reading_in_progress(reader):
+    transcription = Transcription(reader)
+    hear(transcription, joined("lights", 3))
+    transcription.cancel()
+    assert reader.reads[0].future.cancelled()
+
+
+def test_what_came_before_damage_is_given_before_the_error():
+    def blocks():
+        yield clip("lights")
+        raise AudioError("damaged")
+
+    segments = Transcription(ScriptedReader("before")).run(blocks())
+    assert next(segments).text == "before"
+    with pytest.raises(AudioError):
+        next(segments)

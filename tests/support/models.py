@@ -1,0 +1,31 @@
+"""Ways to look at the models behind a recogniser or a plugin."""
+
+import threading
+
+from ovos_stt_whisper_tflite import Recognizer
+from ovos_stt_whisper_tflite.store.catalogue import resolve
+
+TOY = resolve("acme/toy")
+
+
+def models_of(owner):
+    return (owner._pipeline if hasattr(owner, "_pipeline") else owner._service.pipeline).models
+
+
+def install(folder, source=TOY):
+    with Recognizer(model_dir=folder) as recognizer:
+        return models_of(recognizer).install(source)
+
+
+def kept_names(owner):
+    return {source.name for source in models_of(owner)._kept}
+
+
+def whisper_of(owner):
+    [loaded] = models_of(owner)._kept.values()
+    return loaded.thread.slot.get()
+
+
+def our_threads(*jobs):
+    names = {f"whisper-tflite-{job}" for job in jobs or ("prepare", "install")}
+    return [thread for thread in threading.enumerate() if thread.name in names]
