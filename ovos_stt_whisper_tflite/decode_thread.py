@@ -22,6 +22,7 @@ T = TypeVar("T")
 MAX_WAITING_CALLERS = 64
 MAX_RESTARTS = 8  # after which a pass runs to its end, so that commands cannot starve it
 RESERVE_SECONDS = 0.3  # a little over two of the listener's chunks
+LONGEST_HOLD = 10.0  # seconds that commands on their way can keep a long pass from starting
 
 
 class Priority(IntEnum):
@@ -47,6 +48,7 @@ class Job:
     # Never marked as running, so that it can be cancelled between any two steps.
     future: Future[Any] = field(default_factory=Future)
     restarts: int = 0
+    queued_at: float = field(default_factory=time.monotonic)
 
 
 class DecodeThread:
@@ -54,6 +56,7 @@ class DecodeThread:
 
     def __init__(self, slot: ModelSlot, cores: frozenset[int] = frozenset()) -> None:
         self.slot = slot
+        self._is_warm = False
         self._queue = queue = JobQueue()
         start_thread("decode", lambda: _serve(queue, slot, cores))
         weakref.finalize(self, queue.close).atexit = False
@@ -63,6 +66,12 @@ class DecodeThread:
         job = Job(work, priority)
         self._queue.add(job)
         return job.future
+
+    def warm_up(self, beam_size: int) -> None:
+        """Once, however many plugins share the model."""
+        if not self._is_warm:
+            self._is_warm = True
+            self.submit(lambda model: model.warm_up(beam_size), Priority.LONG).result()
 
     def reserve(self) -> None:
         """A live command is on its way: for a moment, start no encoder on a long phrase.
@@ -101,10 +110,11 @@ class JobQueue:
                     self._changed.wait()
                     continue
                 job = min(self._jobs, key=lambda job: job.priority)
-                reserved_for = self.reserved_until - time.monotonic()
-                if job.priority < Priority.LONG or reserved_for <= 0:
+                held_until = min(self.reserved_until, job.queued_at + LONGEST_HOLD)
+                held_for = held_until - time.monotonic()
+                if job.priority < Priority.LONG or held_for <= 0:
                     return job
-                self._changed.wait(reserved_for)
+                self._changed.wait(held_for)
             return None
 
     def outranks(self, running: Job) -> bool:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from .arrays import Floats, samples_in
 from .bias.term_files import read_terms
 from .bias.vocabulary import Vocabulary
-from .decode_thread import Priority
 from .errors import LanguageError
 from .forks import PerProcess
 from .languages import Language, distinct
@@ -55,10 +54,6 @@ class Pipeline:
         """Whether `reader` would return at once, if a stand-in may answer."""
         needs = [languages, *((own,) for own in plan.with_own_model(self.settings, languages))]
         return self.vocabulary is not None and all(map(self.models.is_loaded, needs))
-
-    def warm_up(self, languages: tuple[Language, ...], patience: Patience = WAIT) -> None:
-        beam_size, thread = self.settings.beam_size, self.reader(languages, patience).model
-        thread.submit(lambda model: model.warm_up(beam_size), Priority.LONG).result()
 
     def segments(
         self,

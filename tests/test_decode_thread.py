@@ -80,6 +80,13 @@ def test_no_long_pass_starts_while_a_command_is_expected(thread, monkeypatch):
     passes.end()
 
 
+def test_endless_speech_holds_a_long_pass_only_for_a_while(thread, monkeypatch):
+    monkeypatch.setattr(decode_thread, "RESERVE_SECONDS", 600)
+    monkeypatch.setattr(decode_thread, "LONGEST_HOLD", 0.05)
+    thread.reserve()
+    assert thread.submit(lambda _: (yield), Priority.LONG).result(30) is None
+
+
 def test_a_cancelled_pass_stops_at_its_next_step(thread):
     passes = Passes()
     first = thread.submit(passes.of("first", 9), Priority.LIVE)

@@ -97,7 +97,8 @@ class Service:
                 if not self._closed:
                     models.await_install(source)
             if loads and not self._closed:
-                pipeline.warm_up(languages, WHILE_IT_ADVANCES)
+                reader = pipeline.reader(languages, WHILE_IT_ADVANCES)
+                reader.model.warm_up(pipeline.settings.beam_size)
         except WhisperTFLiteError as error:
             LOG.log(logging.DEBUG if self._closed else logging.ERROR, "%s", error)
         if self._closed:
