@@ -16,7 +16,9 @@ def main():
     parser.add_argument("--callers", type=int, default=4)
     options = parser.parse_args()
     plugin, chance = ready_plugin(model=options.model, threads=options.threads), random.Random(0)
-    commands = [clip.read() for clip in corpus.load(options.corpus, ["en-commands-ha"], options.split)]
+    commands = [
+        clip.read() for clip in corpus.load(options.corpus, ["en-commands-ha"], options.split)
+    ]
     longs = [corpus.to_pcm(clip.read()) for clip in corpus.load(options.corpus, corpus.LONG, "all")]
 
     def at_once(audio):

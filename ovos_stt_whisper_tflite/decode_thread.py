@@ -1,8 +1,10 @@
 """The thread that runs one model: it steps one pass at a time, the most urgent first."""
 
+import os
 import threading
 import time
 import weakref
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
@@ -20,7 +22,7 @@ from .threads import start_thread
 T = TypeVar("T")
 
 MAX_WAITING_CALLERS = 64
-MAX_RESTARTS = 8  # after which a pass runs to its end, so that commands cannot starve it
+MAX_RESTARTS = 8  # for each higher priority; then a pass runs on, so that it cannot be starved
 RESERVE_SECONDS = 0.3  # a little over two of the listener's chunks
 LONGEST_HOLD = 10.0  # seconds that commands on their way can keep a long pass from starting
 
@@ -47,8 +49,8 @@ class Job:
     priority: Priority
     # Never marked as running, so that it can be cancelled between any two steps.
     future: Future[Any] = field(default_factory=Future)
-    restarts: int = 0
-    queued_at: float = field(default_factory=time.monotonic)
+    restarts: Counter[Priority] = field(default_factory=Counter)  # by whom it gave way to
+    next_since: float | None = None  # when it came to the head of the queue
 
 
 class DecodeThread:
@@ -57,12 +59,15 @@ class DecodeThread:
     def __init__(self, slot: ModelSlot, cores: frozenset[int] = frozenset()) -> None:
         self.slot = slot
         self._is_warm = False
+        self._pid = os.getpid()
         self._queue = queue = JobQueue()
         start_thread("decode", lambda: _serve(queue, slot, cores))
         weakref.finalize(self, queue.close).atexit = False
 
     def submit(self, work: Callable[[Model], Steps[T]], priority: Priority) -> Future[T]:
         """`work` is called afresh if a more urgent pass interrupts it."""
+        if os.getpid() != self._pid:
+            raise ModelError("this process was forked in the middle of a recording; start it again")
         job = Job(work, priority)
         self._queue.add(job)
         return job.future
@@ -110,16 +115,22 @@ class JobQueue:
                     self._changed.wait()
                     continue
                 job = min(self._jobs, key=lambda job: job.priority)
-                held_until = min(self.reserved_until, job.queued_at + LONGEST_HOLD)
-                held_for = held_until - time.monotonic()
+                now = time.monotonic()
+                job.next_since = job.next_since or now
+                held_for = min(self.reserved_until, job.next_since + LONGEST_HOLD) - now
                 if job.priority < Priority.LONG or held_for <= 0:
+                    job.next_since = None
                     return job
                 self._changed.wait(held_for)
             return None
 
-    def outranks(self, running: Job) -> bool:
+    def must_give_way(self, running: Job) -> bool:
         with self._changed:
-            return any(job.priority < running.priority for job in self._unfinished())
+            most_urgent = min((job.priority for job in self._unfinished()), default=Priority.LONG)
+        if most_urgent >= running.priority or running.restarts[most_urgent] >= MAX_RESTARTS:
+            return False
+        running.restarts[most_urgent] += 1
+        return True
 
     def _unfinished(self) -> list[Job]:
         self._jobs = [job for job in self._jobs if not job.future.done()]
@@ -141,8 +152,7 @@ def _run(job: Job, queue: JobQueue, slot: ModelSlot) -> Exception | None:
     try:
         with closing(job.work(slot.get())) as steps:
             while not job.future.cancelled():
-                if job.restarts < MAX_RESTARTS and queue.outranks(job):
-                    job.restarts += 1
+                if queue.must_give_way(job):
                     return None
                 next(steps)
     except StopIteration as finished:

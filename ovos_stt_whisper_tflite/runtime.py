@@ -59,9 +59,15 @@ class LoadedGraph:
 
     def __init__(self, path: Path, threads: int = 1, delegates: Sequence[Any] = ()) -> None:
         # Interpreter releases the GIL while it runs; CompiledModel would starve the microphone.
-        self._interpreter = import_module(f"{RUNTIME}.interpreter").Interpreter(
-            str(path), num_threads=threads, experimental_delegates=list(delegates)
-        )
+        interpreter = import_module(f"{RUNTIME}.interpreter").Interpreter
+        try:
+            self._interpreter = interpreter(
+                str(path), num_threads=threads, experimental_delegates=list(delegates)
+            )
+        except ValueError as error:
+            if str(error).startswith("Mmap"):
+                raise MemoryError(str(error)) from error
+            raise
         never_free_in_a_child(self._interpreter)
         if delegates:  # which can fail for reasons of their own
             self._interpreter.allocate_tensors()

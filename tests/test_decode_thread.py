@@ -59,6 +59,8 @@ def test_commands_cannot_starve_a_long_caller(thread, monkeypatch):
     passes = Passes()
     thread.submit(passes.of("long", 2), Priority.LONG)
     assert passes.current() == "long0"
+    thread.submit(passes.of("short"), Priority.SHORT)  # which does not use up the microphone's turn
+    assert passes.following(2) == ["short0", "long0"]
     for order in ["live0", "long0"], ["long1", "live0"]:
         thread.submit(passes.of("live"), Priority.LIVE)
         assert passes.following(2) == order

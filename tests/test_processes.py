@@ -72,6 +72,37 @@ def test_a_child_that_is_forked_while_we_are_idle_works():
     assert answers(PLUGIN + idle + FORK) == [SAYS["door"]] * 3
 
 
+def test_a_child_refuses_to_go_on_with_its_parents_recording():
+    program = """
+segments = Recognizer(model="base").segments(joined("door", 9, "lights"))
+next(segments)
+if not os.fork():
+    signal.alarm(30)
+    say(lambda: next(segments).text)
+    os._exit(0)
+os.wait()
+"""
+    assert "forked in the middle of a recording" in answers(program)[0]
+
+
+def test_memory_that_runs_out_while_loading_is_named():
+    program = """
+recognizer = Recognizer(model="base")
+ask = lambda: recognizer.transcribe(clip("door")).text
+say(ask)
+[loaded] = recognizer._pipeline.models._kept.values()
+loaded.thread.slot.discard()
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, [used + 5 * 2**20, -1])
+say(ask)
+resource.setrlimit(resource.RLIMIT_AS, [-1, -1])
+say(ask)
+"""
+    before, failure, after = answers(program)
+    assert "ran out of memory" in failure
+    assert before == after == SAYS["door"]
+
+
 def test_a_child_that_is_forked_during_a_download_refuses_and_says_why(hub, tmp_path):
     hub.repositories["acme/toy"], hub.faults = toy_files(), ["stall"]
     program = f"""

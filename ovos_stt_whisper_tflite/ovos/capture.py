@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # Seconds since the last chunk; they come about eight times a second.
 FLOWING = 2.0  # up to here a start from another thread interrupts nothing
-FALLBACK_GAP = 1.0  # from here a fallback, which is never told, asks if the utterance had ended
+FALLBACK_GAP = 1.0  # from here the primary may have answered; see gaps.py
 ABANDONED = 30.0  # from here the listener has given the utterance up
 
 
@@ -34,7 +34,7 @@ class Bracket(Enum):
     """How far a caller is through start, `transcribe(audio)` and stop."""
 
     STARTED = auto()
-    OWN_AUDIO = auto()
+    OWN_AUDIO = auto()  # it has brought some; or it started in the middle of the listener's
 
 
 class Call(NamedTuple):
@@ -65,8 +65,9 @@ class Capture:
 
     def start(self, call: Call, lang: str | None) -> None:
         with self._lock:
-            self._starts[call.caller] = Start(call, lang)
-            self._brackets[call.caller] = Bracket.STARTED
+            self._starts[call.caller] = start = Start(call, lang)
+            intrudes = self.state is State.LISTENING and not self._interrupts(start, call.caller)
+            self._brackets[call.caller] = Bracket.OWN_AUDIO if intrudes else Bracket.STARTED
 
     def add(self, call: Call, chunk: bytes) -> None:
         """Never raises: a failure is kept for `take`."""
@@ -86,7 +87,7 @@ class Capture:
         """The caller has brought audio of its own, so any start that it made was for that."""
         with self._lock:
             self._starts.pop(caller, None)
-            if self._brackets.pop(caller, None) is Bracket.STARTED:
+            if caller in self._brackets:
                 self._brackets[caller] = Bracket.OWN_AUDIO
 
     def closes_own_audio(self, caller: object) -> bool:
@@ -124,25 +125,20 @@ class Capture:
             self._enter(State.CLOSED)
 
     def _add(self, call: Call, chunk: bytes) -> None:
-        starts = list(self._starts.values())
-        if self._is_new_utterance(call, starts):
+        starts, gap = list(self._starts.values()), call.time - self._last_chunk.time
+        if self._is_new_utterance(call.caller, starts, gap):
             latest = max(starts, key=lambda start: start.call.time, default=None)
             self._enter(State.LISTENING)
             self._utterance = self._new_utterance(latest.lang if latest else None)
+        elif self._is_fallback and self._utterance and (starts or gap > FALLBACK_GAP):
+            self._utterance.note_gap(gap)
         if self._utterance:
             self._utterance.add(chunk)
 
-    def _is_new_utterance(self, call: Call, starts: list[Start]) -> bool:
+    def _is_new_utterance(self, caller: object, starts: list[Start], gap: float) -> bool:
         if self.state in (State.IDLE, State.ENDED):
             return True
-        if any(self._interrupts(start, call.caller) for start in starts):
-            return True
-        gap = call.time - self._last_chunk.time
-        if gap > ABANDONED:
-            return True
-        if self._is_fallback and gap > FALLBACK_GAP:  # the primary answered, or the loop stalled
-            return not self._utterance or self._utterance.had_come_to_an_end()
-        return False
+        return gap > ABANDONED or any(self._interrupts(start, caller) for start in starts)
 
     def _interrupts(self, start: Start, next_caller: object) -> bool:
         """Whether a start means that the audio before it is no longer wanted."""

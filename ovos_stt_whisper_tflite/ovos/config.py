@@ -61,9 +61,10 @@ def configured_module() -> str:
 
 def detector_is_enabled() -> bool:
     """The listener reads the first place; its alpha releases read the second."""
-    config = Configuration()
-    for section in (config.get("listener") or {}, config):
-        block = (section.get("audio_transformers") or {}).get(DETECTOR_NAME)
+    config = dict(Configuration())
+    for section in (config.get("listener"), config):
+        listed = section.get("audio_transformers") if isinstance(section, Mapping) else None
+        block = listed.get(DETECTOR_NAME) if isinstance(listed, Mapping) else None
         if isinstance(block, Mapping) and block.get("active", True):
             return True
     return False

@@ -10,16 +10,14 @@ from ..languages import Language
 from ..pipeline import Pipeline
 from ..results import Segment, Transcript
 from ..store.models import Patience
-from ..streaming.segmenter import trailing_silence
 from ..streaming.transcription import Transcription
 from .config import Listener
+from .gaps import Gap, utterance_start
 
 AT_ONCE = Patience(seconds=0, stand_in=True)
 BRIEFLY = Patience(seconds=2.0, stand_in=True)  # the listener's loop is waiting
 BACKLOG_SECONDS = 2 * 3600  # received but not yet decoded
 KEPT_SECONDS = 120  # for a second reading, should the language change at the end
-LOOK_BACK_SECONDS = 3  # enough for the voice detector to settle before the trailing silence
-CHUNK_SECONDS = 0.128  # the listener's counts are this coarse
 TOO_LATE = (
     f"only the last {KEPT_SECONDS} s of a stream can be decoded after the event; "
     "set the language when it starts, and do not use this plugin as the fallback for long speech"
@@ -46,6 +44,7 @@ class Utterance:
         self._pipeline, self._listener, self._expected = pipeline, listener, expected
         self._kept = bytearray()
         self._lost_seconds = 0.0  # of the opening, which is no longer kept
+        self._gaps: list[Gap] = []
         self._decoder = PcmDecoder(listener.format)
         self._early: Transcription | None = None
         self._early_segments: list[Segment] = []
@@ -67,6 +66,11 @@ class Utterance:
         if (self._early.waiting_seconds if self._early else self._kept_seconds) > BACKLOG_SECONDS:
             raise LimitError("over 2 hours of audio are waiting to be decoded; send less")
 
+    def note_gap(self, seconds: float) -> None:
+        """For a fallback: what has come so far may have been an utterance of its own."""
+        whole_frames = len(self._kept) - len(self._kept) % self._listener.format.frame_bytes
+        self._gaps.append(Gap(whole_frames, seconds))
+
     def transcript(self, languages: tuple[Language, ...]) -> Transcript:
         """Ends the audio, and waits for its text."""
         with self._asking:
@@ -85,16 +89,6 @@ class Utterance:
 
     def contains(self, pcm: bytes) -> bool:
         return pcm in self._kept
-
-    def had_come_to_an_end(self) -> bool:
-        """Whether the listener would have ended it here, at a silence or for its length."""
-        listener, pcm_format = self._listener, self._listener.format
-        seconds = self._lost_seconds + self._kept_seconds
-        if abs(seconds - listener.recording_timeout) <= 2 * CHUNK_SECONDS:
-            return True
-        skipped = self._whole_frames_beyond(LOOK_BACK_SECONDS + listener.silence_end)
-        silence = trailing_silence(pcm_blocks(bytes(self._kept[skipped:]), pcm_format))
-        return silence >= max(listener.silence_end - CHUNK_SECONDS, 2 * CHUNK_SECONDS)
 
     @property
     def _awaits_model(self) -> bool:
@@ -119,22 +113,23 @@ class Utterance:
 
     def _read_again(self, languages: tuple[Language, ...]) -> Heard:
         reader = self._pipeline.reader(languages, BRIEFLY, live=True)
+        pcm = bytes(self._kept)
+        start = utterance_start(pcm, self._gaps, self._listener)
         lost_speech = any(segment.start < self._lost_seconds for segment in self._early_segments)
-        if self._lost_seconds and (lost_speech or not self._early_is_whole):
+        if start is None and self._lost_seconds and (lost_speech or not self._early_is_whole):
             raise LimitError(TOO_LATE)
-        blocks = pcm_blocks(bytes(self._kept), self._listener.format)
+        blocks = pcm_blocks(pcm[start:], self._listener.format)
         return Heard(languages, Transcript(tuple(Transcription(reader).run(blocks))))
 
     def _forget_all_but(self, seconds: float) -> None:
-        excess = self._whole_frames_beyond(seconds)
-        del self._kept[:excess]
-        self._lost_seconds += excess / self._listener.format.bytes_per_second
-
-    def _whole_frames_beyond(self, seconds: float) -> int:
-        """How many bytes of the kept audio come before its last `seconds`."""
         pcm_format = self._listener.format
         frames = len(self._kept) // pcm_format.frame_bytes - round(seconds * pcm_format.rate)
-        return max(0, frames) * pcm_format.frame_bytes
+        if frames > 0:
+            excess = frames * pcm_format.frame_bytes
+            del self._kept[:excess]
+            self._lost_seconds += frames / pcm_format.rate
+            shifted = (Gap(offset - excess, length) for offset, length in self._gaps)
+            self._gaps = [gap for gap in shifted if gap.offset >= 0]
 
 
 def _among(some: Iterable[Language], others: tuple[Language, ...]) -> bool:

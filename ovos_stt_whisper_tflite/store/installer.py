@@ -20,6 +20,7 @@ FRUITLESS_ATTEMPTS = 4  # after which, with no new byte, a waiting caller is tol
 STALL_SECONDS = 30.0  # likewise
 POLL_SECONDS = 0.1
 LOG_EVERY = 10.0  # seconds
+TRUST_CHECK = 60.0  # seconds; a later load reads the whole bundle again first
 REMEMBER_FAILURE = 300.0  # seconds; or each command would start the same failing build again
 
 
@@ -52,9 +53,10 @@ class Installer:
     def is_out_of_date(self) -> bool:
         if not self.done.is_set():
             return False
+        age = time.monotonic() - self._ended_at
         if self._bundle:
-            return self._bundle.has_changed()
-        return not self._had_to_install or time.monotonic() - self._ended_at > REMEMBER_FAILURE
+            return age > TRUST_CHECK or self._bundle.has_changed()
+        return age > REMEMBER_FAILURE or not self._had_to_install
 
     def stop(self) -> None:
         """What was downloaded stays, for the next installer to resume."""

@@ -63,10 +63,13 @@ class Models:
         """Never looked at again, so that the same request always gets the same model."""
         return frozenset(bundle.folder.name for bundle in self.shelf.bundles())
 
-    def source(self, languages: Sequence[Language]) -> Source:
-        name = plan.named_model(self._settings, languages) or plan.model_by_profile(
+    def _name(self, languages: Sequence[Language]) -> str:
+        return plan.named_model(self._settings, languages) or plan.model_by_profile(
             self._settings, languages, self.choice.size, self._installed_at_first
         )
+
+    def source(self, languages: Sequence[Language]) -> Source:
+        name = self._name(languages)
         if name not in self._sources:
             self._sources[name] = resolve(name)
         return self._sources[name]
@@ -162,6 +165,12 @@ class Models:
         with self._lock:
             self._last_used[source] = now
             idle = [each for each, used in self._last_used.items() if now - used > GUEST_SECONDS]
-        for guest in set(idle).difference(self.configured_sources() if idle else ()):
-            self._kept.pop(guest, None)
-            self._stand_ins.pop(guest, None)
+            for each in idle:
+                del self._last_used[each]
+                if not self._is_configured(each):
+                    self._kept.pop(each, None)
+                    self._stand_ins.pop(each, None)
+
+    def _is_configured(self, source: Source) -> bool:
+        needs = plan.configured_languages(self._settings)
+        return any(self._sources.get(self._name(languages)) == source for languages in needs)

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
+from itertools import chain
 from pathlib import Path
 
 from ..errors import ModelError
@@ -29,8 +30,10 @@ class Shelf:
     def work_folder(self, slug: str) -> Path:
         """Apart from the usual one if another user, such as root under sudo, has claimed that."""
         usual = self.folder / WORK_FOLDER
-        claimed = usual, usual / slug, usual / f"{slug}.lock"
-        if any(os.path.exists(path) and not os.access(path, os.W_OK) for path in claimed):
+        needed = [usual, usual / f"{slug}.lock", usual / slug]
+        needed += (Path(top, name) for top, *both in os.walk(usual / slug) for name in chain(*both))
+        claimed = any(not os.access(path, os.W_OK) and os.path.exists(path) for path in needed)
+        if claimed or os.path.isfile(usual):
             return self.folder / f"{WORK_FOLDER}-{os.getuid()}" / slug
         return usual / slug
 

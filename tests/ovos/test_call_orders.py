@@ -145,13 +145,10 @@ def test_a_fallback_does_no_work_until_asked_and_forgets_old_utterances(
     assert said(stt.transcribe()) == SAYS["door"]
 
 
-@pytest.mark.parametrize("stall", [1.1, 8])
+@pytest.mark.parametrize("stall", [1.1, 3.9])
 @pytest.mark.parametrize("seconds", [0.3, 0.6, 0.9, 1.2])
-def test_a_stall_in_mid_command_costs_a_fallback_no_word(
-    make, assistant_config, pass_time, seconds, stall
-):
-    assistant_config(stt={"module": "another", "fallback_module": PLUGIN_NAME})
-    stt, cut = make(), round(seconds * RATE)
+def test_a_stall_in_mid_command_costs_a_fallback_no_word(fallback, pass_time, seconds, stall):
+    stt, cut = fallback, round(seconds * RATE)
     feed(stt, clip("lights")[:cut])
     pass_time(stall)
     feed(stt, clip("lights")[cut:])
@@ -159,10 +156,42 @@ def test_a_stall_in_mid_command_costs_a_fallback_no_word(
 
 
 @pytest.mark.parametrize("ending", ["silence", "time-out"])
-def test_a_fallback_forgets_what_the_listener_ended(make, assistant_config, pass_time, ending):
-    assistant_config(stt={"module": "another", "fallback_module": PLUGIN_NAME})
-    stt, unbroken = make(), joined(*[tight("austen-1")] * 2)[: 79 * 2048]
+def test_a_fallback_forgets_what_the_listener_ended(fallback, pass_time, ending):
+    stt, unbroken = fallback, joined(*[tight("austen-1")] * 2)[: 79 * 2048]
     feed(stt, joined(tight("lights"), 0.77) if ending == "silence" else unbroken)
     pass_time(1.1)
     feed(stt, clip("door"))
     assert said(stt.transcribe()) == SAYS["door"]
+
+
+@pytest.fixture
+def fallback(make, assistant_config):
+    assistant_config(stt={"module": "another", "fallback_module": PLUGIN_NAME})
+    return make()
+
+
+@pytest.mark.parametrize("before", [0.2, 0.65, 0.9])
+def test_a_stall_in_the_closing_silence_costs_a_fallback_no_word(fallback, pass_time, before):
+    feed(fallback, joined(tight("lights"), before))
+    pass_time(1.1)
+    feed(fallback, joined(1.0 - before))
+    assert said(fallback.transcribe()) == SAYS["lights"]
+
+
+@pytest.mark.parametrize(("pause", "gap"), [(0.64, 1.1), (0.0, 20)])
+def test_a_fallback_that_cannot_tell_a_stall_from_an_end_says_so(fallback, pass_time, pause, gap):
+    feed(fallback, joined(tight("lights"), pause))
+    pass_time(gap)
+    feed(fallback, clip("door"))
+    with pytest.raises(AudioError, match="unclear where the command starts"):
+        fallback.transcribe()
+
+
+def test_a_fallback_never_repeats_a_command_that_was_answered(fallback, pass_time):
+    for follow_up, heard in (clip("door"), SAYS["door"]), (joined(3), ""):
+        feed(fallback, joined("lights", 0.8))
+        pass_time(0.7)
+        with ThreadPoolExecutor(1) as bus:
+            bus.submit(fallback.stream_start).result()
+        feed(fallback, follow_up)
+        assert said(fallback.transcribe()) == heard

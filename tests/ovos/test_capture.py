@@ -16,7 +16,7 @@ LISTENER, BUS = Caller(), Caller()
 
 
 class Notes:
-    """Stands for an utterance. Its audio is text, in which a full stop is a closing silence."""
+    """Stands for an utterance. Its audio is text, in which a bar marks a gap."""
 
     def __init__(self, lang):
         self.lang, self.audio, self.cancelled = lang, b"", False
@@ -32,8 +32,8 @@ class Notes:
     def contains(self, pcm):
         return pcm in self.audio
 
-    def had_come_to_an_end(self):
-        return self.audio.endswith(b".")
+    def note_gap(self, seconds):
+        self.audio += b"|"
 
 
 def after(*chunks, is_fallback=False):
@@ -69,15 +69,16 @@ def test_a_start_interrupts_only_from_the_listener_or_after_the_audio_stopped(st
 @pytest.mark.parametrize(
     ("is_fallback", "before", "gap", "heard"),
     [
-        (False, b"old.", 29, b"old.new"),
+        (False, b"old ", 29, b"old new"),
         (False, b"old ", 31, b"new"),
-        (True, b"old.", 0.9, b"old.new"),
-        (True, b"old.", 1.1, b"new"),
-        (True, b"old ", 1.1, b"old new"),
+        (True, b"old ", 0.9, b"old new"),
+        (True, b"old ", 1.1, b"old |new"),
         (True, b"old ", 31, b"new"),
     ],
 )
-def test_a_gap_starts_an_utterance_only_if_the_last_one_is_over(is_fallback, before, gap, heard):
+def test_a_long_gap_starts_an_utterance_and_a_fallback_notes_short_ones(
+    is_fallback, before, gap, heard
+):
     capture = after(before, is_fallback=is_fallback)
     capture.add(Call(LISTENER, gap), b"new")
     assert capture.take(LISTENER).audio == heard
@@ -126,7 +127,7 @@ def test_whatever_the_bus_does_the_listener_gets_every_chunk_once(calls, is_fall
             capture.add(Call(LISTENER, now), b"%d." % number)
         elif call == "result":
             utterance = capture.take(LISTENER)
-            assert (utterance.audio if utterance else b"") == sent
+            assert (utterance.audio.replace(b"|", b"") if utterance else b"") == sent
             sent = b""
         elif call == "start":
             capture.start(Call(BUS, now + 0.1), None)
@@ -134,4 +135,12 @@ def test_whatever_the_bus_does_the_listener_gets_every_chunk_once(calls, is_fall
             capture.note_own_audio(BUS)
         else:
             history = [each for each in calls[:number] if each in BUS_CALLS]
-            assert capture.closes_own_audio(BUS) == (history[-2:] == ["start", "own audio"])
+            assert capture.closes_own_audio(BUS) or history[-2:] != ["start", "own audio"]
+
+
+@pytest.mark.parametrize(("chunks", "is_its_own"), [([], False), ([b"command"], True)])
+def test_a_stop_ends_only_a_stream_that_its_thread_did_not_break_into(chunks, is_its_own):
+    capture = after(*chunks)
+    capture.start(Call(BUS, 0), None)
+    capture.add(Call(LISTENER, 0), b"more")
+    assert capture.closes_own_audio(BUS) == is_its_own

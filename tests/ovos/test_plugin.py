@@ -165,6 +165,11 @@ def test_a_malformed_config_does_not_stop_the_listener(assistant_config, config)
         stt.transcribe()
 
 
+def test_a_malformed_list_of_transformers_is_no_concern_of_ours(make, assistant_config):
+    assistant_config(audio_transformers=["one"])
+    assert said(make().transcribe(audio_data("door"))) == SAYS["door"]
+
+
 def test_a_failure_in_stream_stop_is_logged(make, caplog, tmp_path):
     stt = make(vocabulary_files=tmp_path / "missing.txt")
     eventually(lambda: not our_threads())

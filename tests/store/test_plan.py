@@ -41,3 +41,11 @@ def test_a_model_that_is_installed_meanwhile_does_not_change_the_choice(model_di
     assert store.source(english).name == "tiny.en"
     shutil.copytree(model_dir / "tiny", tmp_path / "tiny")
     assert store.source(english).name == "tiny.en"
+
+
+def test_a_misspelt_model_for_one_language_never_spoils_another(model_dir, monkeypatch):
+    monkeypatch.setattr(models, "GUEST_SECONDS", 0)
+    names = {"default": "tiny", "en": "tiny.en", "es": "bsae"}
+    recognizer = Recognizer(model=names, lang="en", secondary_langs="es")
+    for lang in "en", "de", "en":
+        assert recognizer.transcribe(silence(1), lang=lang).text == ""

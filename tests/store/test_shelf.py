@@ -57,13 +57,14 @@ def test_a_stray_file_among_the_work_files_is_cleared(tmp_path, place):
     assert install(tmp_path).is_intact()
 
 
-@pytest.mark.parametrize("claimed", [".work", f".work/{TOY.slug}", f".work/{TOY.slug}.lock"])
+@pytest.mark.parametrize("claimed", ["", TOY.slug, f"{TOY.slug}.lock", f"{TOY.slug}/download"])
 def test_what_another_user_left_does_not_block_an_install(claimed):
     with tempfile.TemporaryDirectory() as folder:
         work = save(Path(folder, ".work"), {f"{TOY.slug}.lock": b""})
-        for path in Path(folder), work, save(work / TOY.slug, {}), work / f"{TOY.slug}.lock":
+        save(work / TOY.slug / "download", {})
+        for path in Path(folder), *Path(folder).rglob("*"):
             path.chmod(0o777)
-        Path(folder, claimed).chmod(0o555)
+        (work / claimed).chmod(0o555)
         program = f"""
 import encodings.idna, os, tempfile
 from tests.support.models import install
