@@ -9,6 +9,7 @@ voices: the Vocals folder and PartyNoise. The words were 0 to 20 from Debian's
 
 import argparse
 import random
+from operator import methodcaller
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -19,18 +20,28 @@ import soxr
 
 from ovos_stt_whisper_tflite import Recognizer
 from ovos_stt_whisper_tflite.audio.files import file_blocks
+from ovos_stt_whisper_tflite.bias.respelling import Respeller
+from ovos_stt_whisper_tflite.decode_thread import Priority
+from ovos_stt_whisper_tflite.model import Ending, Request
 from ovos_stt_whisper_tflite.streaming.endpointing import UTTERANCE
 from ovos_stt_whisper_tflite.streaming.segmenter import Segmenter
+from ovos_stt_whisper_tflite.text import write
 from ovos_stt_whisper_tflite.whisper import judgement, model
 
-from . import corpus
+from . import corpus, voices
 from .engines import reader_of
 
 MODELS = ("tiny", "base", "base.en", "small")
 # Speech read as a neighbouring language stands in for languages that Whisper knows poorly.
 NEIGHBOURS = dict(de="lb", es="oc", fr="br", nl="af", pt="gl", ru="be", zh="ja")
-MISSED_SPEECH_COST = 2.0  # against one phrase of text from noise
+# Against one phrase of text from noise, of which the examples have a fifth as many.
+MISSED_SPEECH_COST = 0.5
 RIGHT_ENOUGH = 0.25  # character error rate
+HARD_VOICES = (voices.raised, voices.clipped, voices.whispered, voices.far_off)
+
+
+def is_short(clip):
+    return clip.lang.startswith("en") and len(clip.text.split()) <= 6
 
 
 def right_enough(clip, text):
@@ -39,17 +50,16 @@ def right_enough(clip, text):
 
 
 def readings(recognizer, audio, lang):
-    """Each phrase's text and evidence, as they would be if all were judged to be speech."""
+    """Each phrase's text and evidence, from one pass and whatever the judge makes of it."""
     reader, segmenter, found = reader_of(recognizer, lang), Segmenter(UTTERANCE), []
-    always_speech = dict.fromkeys(judgement.SPEECH_WEIGHTS, 0.0) | {"intercept": 1.0}
-    with (
-        patch.dict(judgement.SPEECH_WEIGHTS, always_speech),
-        patch.object(model, "gather_evidence", wraps=model.gather_evidence) as gather,
-    ):
-        for phrase in segmenter.feed(audio) + segmenter.finish():
-            if text := reader.read(phrase, None, False).result()[-1].text:
-                evidence = judgement.gather_evidence(*gather.call_args.args)
-                found.append(SimpleNamespace(text=text, evidence=evidence))
+    for phrase in segmenter.feed(audio) + segmenter.finish():
+        request = Request(phrase.levelled(), phrase.voice, reader.languages, beam_size=4)
+        with patch.object(model, "gather_evidence", wraps=model.gather_evidence) as gather:
+            decoding = reader.model.submit(methodcaller("decode", request), Priority.LONG).result()
+        text = write(decoding.pieces, reader.languages[0], Respeller([])).string
+        if text and decoding.ending is not Ending.LOOPED:
+            evidence = judgement.gather_evidence(*gather.call_args.args)
+            found.append(SimpleNamespace(text=text, evidence=evidence))
     return found
 
 
@@ -97,6 +107,14 @@ def utterances(root, english_only):
             ][n % 3 == 0]
 
 
+def in_hard_voices(root):
+    """(audio, language). The judge errs on short speech, so that comes in every voice."""
+    for n, clip in enumerate(corpus.load(root, corpus.ENGLISH + corpus.OTHER_LANGUAGES, "tune")):
+        if clip.seconds < 8:
+            changes = HARD_VOICES if is_short(clip) else [HARD_VOICES[n % len(HARD_VOICES)]]
+            yield from ((change(clip.read()), clip.lang) for change in changes)
+
+
 def single_words(root, folder):
     """Cut tight: (audio, language). Files in `folder` are named like `es-1.wav`."""
     clips = corpus.load(root, ["en-numbers*", "en-keywords"], "tune")
@@ -110,7 +128,7 @@ def single_words(root, folder):
 
 def collect(root, sound_folders, word_folder):
     speech, correctness, chance = [], [], random.Random(0)
-    sounds = list(noises(root, sound_folders))
+    sounds, hard = list(noises(root, sound_folders)), list(in_hard_voices(root))
     for name in MODELS:
         english_only = name.endswith(".en")
         recognizer = Recognizer(model=name, threads=2)
@@ -120,9 +138,10 @@ def collect(root, sound_folders, word_folder):
                 speech.append((found[0].evidence, True))
                 if lang == clip.lang:
                     correctness.append((found[0].evidence, clip, found[0].text))
-        for audio, lang in single_words(root, word_folder):
-            if lang == "en" or not english_only:
-                speech += [(r.evidence, True) for r in readings(recognizer, audio, lang)[:1]]
+        for audio, lang in [*single_words(root, word_folder), *hard]:
+            if lang.startswith("en") or not english_only:
+                found = readings(recognizer, audio, lang)
+                speech += [(r.evidence, True) for r in found if len(found) == 1]
         for sound in sounds:
             lang = "en" if english_only else chance.choice(["en", "en", "en", *NEIGHBOURS])
             speech += [(r.evidence, False) for r in readings(recognizer, sound, lang)]

@@ -27,10 +27,8 @@ def main():
         return time.perf_counter() - started
 
     ways = {
-        "In real time, with the listener's silence": lambda a: streamed(plugin, as_heard(a), "en")[
-            1
-        ],
-        "In real time, asked at its last word": lambda a: streamed(plugin, as_heard(a, 0), "en")[1],
+        "In real time, with silence": lambda a: streamed(plugin, as_heard(a), "en")[1],
+        "In real time, asked at once": lambda a: streamed(plugin, as_heard(a, 0), "en")[1],
         "All at once": at_once,
     }
     own = np.median([list(map(at_once, commands)) for _ in range(3)], axis=0)

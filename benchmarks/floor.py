@@ -41,7 +41,7 @@ def reading_speed(size, threads):
 def main():
     options = report.parser(__doc__).parse_args()
     clips = [clip.read() for clip in corpus.load(options.corpus, ["en-commands*"], options.split)]
-    recognizer = Recognizer(model=options.model, threads=options.threads)
+    recognizer = Recognizer(model=options.model, threads=options.threads, lang="en")
     recognizer.transcribe(clips[0])
     network, totals = whisper_of(recognizer).network, Counter()
 

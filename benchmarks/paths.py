@@ -103,7 +103,7 @@ def main():
     report.header("Path", *sizes)
     plugin, library = (
         ready_plugin(model=model, threads=threads),
-        Recognizer(model=model, threads=threads),
+        Recognizer(model=model, threads=threads, lang="en"),
     )
     measure("library", library.transcribe)
     measure("plugin, whole", plugin.execute, corpus.to_pcm)
@@ -117,6 +117,7 @@ def main():
     measure("dictation from a pipe, cold", partial(run, listen), corpus.to_pcm, most=3)
     variants = {
         "auto language": (model, threads, {"lang": "auto", "secondary_langs": FOUR_LANGUAGES}),
+        "no language given": (model, threads, {"lang": None}),
         "2,000 terms": (model, threads, {"vocabulary": Quality(options).made_up_names(2000)}),
         "greedy": (model, threads, {"beam_size": 1}),
         "one thread": (model, 1, {}),
@@ -124,7 +125,8 @@ def main():
     }
     measure("library, word times", partial(library.transcribe, words=True))
     for label, (size, count, settings) in variants.items():
-        measure(f"library, {label}", Recognizer(model=size, threads=count, **settings).transcribe)
+        recognizer = Recognizer(model=size, threads=count, **{"lang": "en", **settings})
+        measure(f"library, {label}", recognizer.transcribe)
 
     paths = [c.path for c in corpus.load(options.corpus, ["en-commands*"], options.split)][:9]
     peer = [sys.executable, "-c", PEER_PROGRAM, peer_weights(FASTER_WHISPER, model), str(threads)]

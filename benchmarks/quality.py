@@ -21,6 +21,7 @@ class Quality:
         self.plain = self.recognizer()
 
     def recognizer(self, **settings):
+        settings = {"lang": "en", **settings}
         return Recognizer(model=self.options.model, threads=self.options.threads, **settings)
 
     def clips(self, sets):

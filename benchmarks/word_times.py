@@ -38,7 +38,7 @@ def reference_starts(model, audio, words):
 def main():
     options = report.parser(__doc__).parse_args()
     model = reference_model(checkpoint(options.model))
-    recognizer = Recognizer(model=options.model, threads=options.threads)
+    recognizer = Recognizer(model=options.model, threads=options.threads, lang="en")
     first, later = [], []
     for clip in corpus.load(options.corpus, ["en-commonvoice", "en-libri-*"], options.split):
         if ours := [w for s in recognizer.segments(clip.read(), words=True) for w in s.words]:

@@ -1,6 +1,6 @@
 """What a reader asks of a speech model: one pass over one phrase. None of it assumes Whisper."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol, TypeVar
@@ -31,10 +31,12 @@ class Ending(Enum):
 
 @dataclass(frozen=True)
 class Request:
-    audio: Floats  # up to 30 s
+    audio: Floats  # up to 30 s, levelled
     voice: Sequence[float]  # the voice detector's rating of each frame
     languages: tuple[Language, ...]  # the candidates, likeliest first
     previous_language: Language | None = None
+    familiar: Collection[Language] = ()  # those to lean toward, where there are many
+    stretches: Sequence[tuple[float, float]] = ()  # seconds; each may be in another language
     task: str = "transcribe"
     effort: Effort = Effort.USUAL
     beam_size: int = 1
@@ -43,14 +45,25 @@ class Request:
 
 
 @dataclass(frozen=True)
+class LanguageGuess:
+    language: Language
+    probability: float
+    by_stretch: Sequence[float] = ()  # its probability in each of the request's stretches
+
+
+@dataclass(frozen=True)
 class Decoding:
     pieces: Sequence[bytes]  # each token's UTF-8
     times: Sequence[float]  # if asked for: the start of each token, then the end of the last
-    language: Language
-    language_probability: float
-    is_speech: bool
+    heard_at: Sequence[float]  # roughly, and always: a moment within each token
+    guess: LanguageGuess
+    speech_probability: float
     confidence: float
     ending: Ending
+
+    @property
+    def is_speech(self) -> bool:
+        return self.speech_probability > 0.5
 
 
 class Model(Protocol):
@@ -58,8 +71,8 @@ class Model(Protocol):
 
     def decode(self, request: Request) -> Steps[Decoding]: ...
 
-    def identify(self, request: Request) -> Steps[tuple[Language, float]]:
-        """The likeliest of the request's languages, and its probability."""
+    def identify(self, request: Request) -> Steps[LanguageGuess]:
+        """The likeliest of the request's languages."""
 
     def warm_up(self, beam_size: int) -> Steps[None]:
         """Claims a long command's working memory, so that the first one does not wait for it."""

@@ -1,12 +1,13 @@
 """Puts settings, models and vocabulary together, for the library, plugins and command line."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from .arrays import Floats, samples_in
 from .bias.term_files import read_terms
 from .bias.vocabulary import Vocabulary
-from .errors import LanguageError
+from .errors import LanguageError, ModelError
 from .forks import PerProcess
 from .languages import Language, distinct
 from .reader import Reader
@@ -17,6 +18,8 @@ from .store.models import Models, Patience
 from .store.progress import Progress
 from .streaming.segmenter import first_speech
 from .streaming.transcription import Transcription
+
+LOG = logging.getLogger(__name__)
 
 DETECTION_SAMPLES = samples_in(12)  # of speech; enough to tell a language
 WAIT = Patience()
@@ -61,8 +64,11 @@ class Pipeline:
         lang: str | None = None,
         patience: Patience = WAIT,
         words: bool = False,
+        detect: bool = False,
     ) -> Iterator[Segment]:
-        reader = self.reader(self.settings.candidates(lang), patience)
+        """With `detect`, the configured language is only the user's own, not the recording's."""
+        languages = self.settings.candidates(lang)
+        reader = self._detecting_reader(languages) if detect else self.reader(languages, patience)
         return Transcription(reader, words=words).run(blocks)
 
     def identify(
@@ -79,12 +85,26 @@ class Pipeline:
         model = self.models.load(languages, patience)
         known = plan.known_languages(model.bundle, languages)
         reader = Reader(self.settings, Vocabulary.of(()), known, model.thread, {}, live)
-        language, probability = reader.identify(speech).result()
-        return language.tag, probability
+        guess = reader.identify(speech).result()
+        return guess.language.tag, guess.probability
 
     def close(self) -> None:
         if models := self._models.existing():
             models.close()
+
+    def _detecting_reader(self, own: tuple[Language, ...]) -> Reader:
+        """Told the wrong language, Whisper translates; so it is told one only if it must be."""
+        self._load_vocabulary()
+        settings, models = self.settings, self.models
+        if plan.named_model(settings, own) and not plan.can_detect(models.load(own, WAIT).bundle):
+            return self.reader(own)
+        try:
+            return self.reader(settings.every_language)
+        except (ModelError, LanguageError) as error:
+            if not models.shelf.find(models.source(own)):
+                raise
+            LOG.warning("cannot detect the language, so %s is assumed: %s", own[0].tag, error)
+            return self.reader(own)
 
     def _load_vocabulary(self) -> Vocabulary:
         if self.vocabulary is None:

@@ -3,22 +3,31 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
 
 from .arrays import Floats
 from .audio.vad import frames_in
 from .bias.vocabulary import Vocabulary
+from .coverage import Miss, find_miss, sentence_cuts
 from .decode_thread import DecodeThread, Priority
 from .futures import Chain, result_of, start_chain
-from .languages import Language, parse_language
-from .model import Decoding, Effort, Ending, Request
+from .languages import COMMON_CODES, Language, parse_language
+from .model import Decoding, Effort, Ending, LanguageGuess, Request
 from .results import Word
 from .settings import Settings
-from .streaming.segmenter import Phrase
+from .streaming.segmenter import Phrase, seconds_at
 from .text import timed_words, write
 
 LONGEST_COMMAND = frames_in(10)  # as in the listener; audio that goes on is a recording
 # The compact window can cause either, so a wider one tells whether they were really said.
 EFFORT_TO_CHECK = {Ending.REPEATED: Effort.MORE, Ending.LOOPED: Effort.MOST}
+# A reading of part of the speech has too few words for its voice, and so looks less like speech.
+WORTH_ANOTHER_LOOK = 0.02
+MOST_CUTS = 6  # one within another; it bounds the time that a phrase can take
+LANGUAGE_DOUBT = 0.88  # a language's probability in one stretch, over that in the next
+SURE_OF_LANGUAGE = 0.7
+ADDED_SHARE = 0.5  # of the shortest part's letters; fewer are only other spellings
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,15 @@ class Reading:
     words: tuple[Word, ...]  # if they were timed; on the phrase's own clock
     language: Language
     language_probability: float
+    speech_probability: float
     confidence: float
+
+
+class Context(NamedTuple):
+    previous_language: Language | None
+    timed: bool
+    priority: Priority
+    cuts_left: int = MOST_CUTS
 
 
 @dataclass(frozen=True)
@@ -45,10 +62,12 @@ class Reader:
     def read(
         self, phrase: Phrase, previous_language: Language | None, timed: bool
     ) -> Future[list[Reading]]:
-        """One reading; or several, of overlapping parts, if one pass cannot hold the text."""
-        return start_chain(self._read(phrase, previous_language, timed))
+        """One reading; or one for each part, if a single pass leaves some of the speech out."""
+        return start_chain(
+            self._read(phrase, Context(previous_language, timed, self._priority(phrase)))
+        )
 
-    def identify(self, audio: Floats) -> Future[tuple[Language, float]]:
+    def identify(self, audio: Floats) -> Future[LanguageGuess]:
         request = self._request(audio, ())
         priority = Priority.LIVE if self.live else Priority.SHORT
         return self.model.submit(lambda model: model.identify(request), priority)
@@ -58,37 +77,71 @@ class Reader:
         for model in (self.model, *self.specialists.values()):
             model.reserve()
 
-    def _read(
-        self, phrase: Phrase, previous_language: Language | None, timed: bool
-    ) -> Chain[list[Reading]]:
-        request = replace(
-            self._request(phrase.audio, phrase.voice),
-            previous_language=previous_language,
-            timed=timed,
-        )
-        decoding = yield from self._route(request, self._priority(phrase))
-        if decoding.ending is not Ending.OUT_OF_ROOM or not phrase.can_be_halved:
-            return [self._reading(phrase, decoding)]
-        first, second = phrase.halves()
-        earlier = yield from self._read(first, previous_language, timed=True)
-        later = yield from self._read(second, earlier[-1].language, timed=True)
+    def _read(self, phrase: Phrase, context: Context) -> Chain[list[Reading]]:
+        cuts = sentence_cuts(phrase.voice) if len(self.languages) > 1 else []
+        cuts = list(filter(phrase.can_be_cut_at, cuts))
+        decoding = yield from self._route(phrase, cuts, context)
+        if decoding.ending is Ending.OUT_OF_ROOM and phrase.can_be_halved:
+            return (yield from self._read_parts(phrase.halves(), context._replace(timed=True)))
+
+        whole = self._reading(phrase, decoding)
+        if decoding.speech_probability < WORTH_ANOTHER_LOOK:
+            return [whole]
+        deeper = context._replace(cuts_left=context.cuts_left - 1)
+        if context.cuts_left and (cut := _language_change(decoding.guess, cuts)):
+            parts = yield from self._read_parts(phrase.cut_at(cut), deeper)
+            if _are_in_several_languages(parts) or _adds_text(parts, whole):
+                return parts
+        miss = find_miss(phrase.voice, decoding.pieces, decoding.heard_at)
+        if miss and phrase.can_be_cut_at(miss.cut):
+            if not context.cuts_left:
+                return [_with_missing(whole, miss.share)]
+            return (yield from self._mend(whole, miss, deeper))
+        return [whole]
+
+    def _read_parts(self, parts: tuple[Phrase, Phrase], context: Context) -> Chain[list[Reading]]:
+        earlier = yield from self._read(parts[0], context)
+        later = yield from self._read(parts[1], context)
         return earlier + later
 
-    def _route(self, request: Request, priority: Priority) -> Chain[Decoding]:
+    def _mend(self, whole: Reading, miss: Miss, context: Context) -> Chain[list[Reading]]:
+        """Reads each side of the cut alone, so that no word can come twice."""
+        before, after = whole.phrase.cut_at(miss.cut)
+        missed_side, other_side = (before, after) if miss.is_before_cut else (after, before)
+        missed = yield from self._read(missed_side, context)
+        if not any(reading.text for reading in missed):  # a cough, most likely
+            chance = max(reading.speech_probability for reading in missed)
+            return [_with_missing(whole, miss.share * chance)]
+        other = yield from self._read(other_side, context)
+        parts = missed + other if miss.is_before_cut else other + missed
+        return parts if _adds_text(parts, whole) else [whole]
+
+    def _route(self, phrase: Phrase, cuts: list[int], context: Context) -> Chain[Decoding]:
+        edges = map(seconds_at, [0, *cuts, len(phrase.voice)] if cuts else [])
+        request = replace(
+            self._request(phrase.levelled(), phrase.voice),
+            previous_language=context.previous_language,
+            stretches=list(pairwise(edges)),
+            timed=context.timed,
+        )
         if not self.specialists:  # one pass both names the language and reads
-            return (yield from _decode_and_check(self.model, request, priority))
-        naming = self.model.submit(lambda model: model.identify(request), priority)
-        language, probability = yield from result_of(naming)
-        narrowed = replace(request, languages=(language,), previous_language=None)
-        chosen = self.specialists.get(language, self.model)
-        decoding = yield from _decode_and_check(chosen, narrowed, priority)
-        return replace(decoding, language_probability=probability)
+            return (yield from _decode_and_check(self.model, request, context.priority))
+        naming = self.model.submit(lambda model: model.identify(request), context.priority)
+        guess = yield from result_of(naming)
+        narrowed = replace(
+            request, languages=(guess.language,), previous_language=None, stretches=()
+        )
+        chosen = self.specialists.get(guess.language, self.model)
+        decoding = yield from _decode_and_check(chosen, narrowed, context.priority)
+        return replace(decoding, guess=guess)
 
     def _request(self, audio: Floats, voice: Sequence[float]) -> Request:
+        household = self.settings.household
         return Request(
             audio,
             voice,
             self.languages,
+            familiar=household if len(self.languages) >= len(COMMON_CODES) else (),
             task=self.settings.task,
             effort=Effort.MOST if self.settings.window == "full" else Effort.USUAL,
             beam_size=self.settings.beam_size,
@@ -101,7 +154,9 @@ class Reader:
         return Priority.SHORT if phrase.span.stop <= LONGEST_COMMAND else Priority.LONG
 
     def _reading(self, phrase: Phrase, decoding: Decoding) -> Reading:
-        written = parse_language("en") if self.settings.task == "translate" else decoding.language
+        written = (
+            parse_language("en") if self.settings.task == "translate" else decoding.guess.language
+        )
         pieces = decoding.pieces if decoding.is_speech else ()
         text = write(pieces, written, self.vocabulary.respeller)
         words = timed_words(text, written, decoding.times) if text.string and decoding.times else ()
@@ -109,10 +164,37 @@ class Reader:
             phrase,
             text.string,
             words,
-            decoding.language,
-            decoding.language_probability,
+            decoding.guess.language,
+            decoding.guess.probability,
+            decoding.speech_probability,
             decoding.confidence,
         )
+
+
+def _language_change(guess: LanguageGuess, cuts: list[int]) -> int | None:
+    """The cut across which the language's probability changes most, if that is by enough."""
+    ratios = [min(pair) / max(*pair, 1e-9) for pair in pairwise(guess.by_stretch)]
+    ratio, cut = min(zip(ratios, cuts, strict=False), default=(1.0, 0))
+    return cut if ratio < LANGUAGE_DOUBT else None
+
+
+def _are_in_several_languages(parts: list[Reading]) -> bool:
+    sure = (p for p in parts if p.text and p.language_probability >= SURE_OF_LANGUAGE)
+    return len({part.language for part in sure}) > 1
+
+
+def _adds_text(parts: list[Reading], whole: Reading) -> bool:
+    """Otherwise the whole reading stands, since it had more context."""
+    lengths = [_letter_count(part.text) for part in parts if part.text]
+    return sum(lengths) - _letter_count(whole.text) > ADDED_SHARE * min(lengths, default=0)
+
+
+def _letter_count(text: str) -> int:
+    return sum(map(str.isalnum, text))
+
+
+def _with_missing(reading: Reading, share: float) -> Reading:
+    return replace(reading, confidence=reading.confidence * (1 - share))
 
 
 def _decode_and_check(model: DecodeThread, request: Request, priority: Priority) -> Chain[Decoding]:

@@ -27,6 +27,7 @@ class Recognizer:
 
     def __init__(self, **settings: Any) -> None:
         self._pipeline = Pipeline(Settings.parse(settings))
+        self._has_lang = bool(str(settings.get("lang") or "").strip())
 
     def transcribe(
         self,
@@ -49,7 +50,8 @@ class Recognizer:
         words: bool = False,
     ) -> Iterator[Segment]:
         """Like `transcribe`, but yields each phrase as soon as it is read."""
-        return self._pipeline.segments(_blocks(audio, sample_rate), lang, words=words)
+        blocks, detect = _blocks(audio, sample_rate), not lang and not self._has_lang
+        return self._pipeline.segments(blocks, lang, words=words, detect=detect)
 
     def detect_language(
         self, audio: Audio, among: Iterable[str] | None = None, *, sample_rate: int = SAMPLE_RATE

@@ -105,12 +105,21 @@ class Settings:
 
     def candidates(self, lang: str | None = None) -> tuple[Language, ...]:
         """The languages that audio given with this tag may be in."""
-        if not is_auto(tag := lang or self.lang):
-            return (self.language(tag),)
-        if len(self.household) > 1:
-            return self.household
-        if self.model.get("default", "").endswith(".en"):
-            return (parse_language("en"),)
+        if is_auto(tag := lang or self.lang):
+            if len(self.household) > 1:
+                return self.household
+            is_english_only = self.model.get("default", "").endswith(".en")
+            return (parse_language("en"),) if is_english_only else self.every_language
+        language = self.language(tag)
+        # English is what a translation comes in, so it says nothing about the speech.
+        model = self.model.get("en", self.model.get("default", ""))
+        if self.task == "translate" and language.code == "en" and not model.endswith(".en"):
+            return self.every_language
+        return (language,)
+
+    @cached_property
+    def every_language(self) -> tuple[Language, ...]:
+        """The household's first, under its own tags."""
         return distinct([*self.household, *map(parse_language, COMMON_CODES)])
 
 

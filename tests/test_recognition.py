@@ -60,7 +60,9 @@ def test_no_text_comes_from_silence_or_noise(base, name, vocabulary):
 
 @pytest.mark.parametrize("name", ["noise", "beep", "room tone"])
 def test_whisper_itself_rejects_noise_that_fools_the_voice_detector(reader, name):
-    phrase = Phrase(Span(0, 10), NOT_SPEECH[name], [0.6] * 10)
+    frames = len(NOT_SPEECH[name]) // 512
+    voice = [0.6 if 6 <= frame < 16 else 0.0 for frame in range(frames)]
+    phrase = Phrase(Span(0, frames), NOT_SPEECH[name][: frames * 512], voice)
     assert [reading.text for reading in reader().read(phrase, None, False).result()] == [""]
 
 

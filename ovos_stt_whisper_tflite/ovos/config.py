@@ -55,6 +55,12 @@ def is_fallback(block: Mapping[str, Any]) -> bool:
     return stt.get("fallback_module") == PLUGIN_NAME and not also_primary
 
 
+def has_own_lang() -> bool:
+    """Whether the plugin's block sets a language, apart from the assistant's."""
+    block = (Configuration().get("stt") or {}).get(PLUGIN_NAME) or {}
+    return bool(block.get("lang"))
+
+
 def configured_module() -> str:
     return str((Configuration().get("stt") or {}).get("module"))
 

@@ -144,7 +144,11 @@ class Models:
     def _stand_in(self, source: Source, languages: Sequence[Language]) -> LoadedModel | None:
         if model := self._kept_stand_in(source, languages):
             return model
-        for bundle in plan.stand_ins(self.shelf.bundles(), languages, self.choice.size):
+        translates = self._settings.task == "translate"
+        bundles = (
+            bundle for bundle in self.shelf.bundles() if plan.can_detect(bundle) or not translates
+        )
+        for bundle in plan.stand_ins(bundles, languages, self.choice.size):
             if bundle.is_intact():
                 LOG.warning("%s is not ready, so %s answers for now", source.name, bundle.name)
                 self._stand_ins[source] = model = self._load(bundle)

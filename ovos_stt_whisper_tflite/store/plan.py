@@ -22,7 +22,8 @@ def model_by_profile(
     """English-only homes get the English checkpoint, unless that would mean a second download."""
     english = f"{size}.en"
     all_english = settings.only_english and all(language.code == "en" for language in languages)
-    if all_english and (english in installed or size not in installed):
+    can_do = all_english and settings.task == "transcribe"
+    if can_do and (english in installed or size not in installed):
         return english
     return size
 
@@ -55,6 +56,11 @@ def stand_ins(bundles: Iterable[Bundle], languages: Sequence[Language], size: st
     codes = {language.code for language in languages}
     able = (b for b in bundles if b.name in names and codes <= set(b.spec.languages))
     return sorted(able, key=order)
+
+
+def can_detect(bundle: Bundle) -> bool:
+    """Fine-tuning on one language can leave a model unable to name any other."""
+    return bundle.name in catalogue() and len(bundle.spec.languages) > 1
 
 
 def known_languages(bundle: Bundle, languages: Sequence[Language]) -> tuple[Language, ...]:

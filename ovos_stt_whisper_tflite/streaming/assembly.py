@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 from ..languages import Language, written_without_spaces
 from ..reader import Reading
-from ..results import Partial, Segment, Word
+from ..results import Partial, Segment, Word, join_phrases
 from .endpointing import OVERLAP
 from .seams import stitch
 from .segmenter import seconds_at
@@ -47,10 +48,9 @@ class Assembler:
 
     def partial(self, readings: Sequence[Reading]) -> Partial | None:
         """For the phrase in progress; None while there is nothing to show or take back."""
-        words: Sequence[Word] | None = self._held.words if self._held else None
-        for reading in readings:
-            words = _stream_words(reading, words)
-        text = _spell(words) if words else readings[0].text
+        trial = copy(self)
+        texts = [segment.text for segment in map(trial.segment, readings) if segment]
+        text = join_phrases(texts)
         previous, self._last_partial = self._last_partial, text
         if not text and not previous:
             return None

@@ -27,6 +27,7 @@ class Span:
     start: int
     stop: int
     runs_on: bool = False  # cut in mid-speech: the next span repeats the last OVERLAP frames
+    follows_on: bool = False  # it is that next span
 
 
 class Endpointer:
@@ -34,6 +35,7 @@ class Endpointer:
         self._policy = policy
         self._now = 0
         self._start: int | None = None
+        self._follows_on = False
         self._speech_stop = 0
         self._last_stop = -LEAD_IN
 
@@ -42,7 +44,8 @@ class Endpointer:
         """The phrase in progress, as it would be if no more speech came."""
         if self._start is None:
             return None
-        return Span(self._start, min(self._now, self._speech_stop + HANGOVER))
+        stop = min(self._now, self._speech_stop + HANGOVER)
+        return Span(self._start, stop, follows_on=self._follows_on)
 
     @property
     def paused(self) -> bool:
@@ -70,8 +73,8 @@ class Endpointer:
         if any(length >= enough and pause >= needed for enough, needed in self._policy):
             return self.close()
         if self._now - self._start >= LONGEST:
-            span = Span(self._start, self._now, runs_on=True)
-            self._start = self._now - OVERLAP
+            span = Span(self._start, self._now, runs_on=True, follows_on=self._follows_on)
+            self._start, self._follows_on = self._now - OVERLAP, True
             return span
         return None
 
@@ -79,5 +82,5 @@ class Endpointer:
         """End the phrase in progress, if there is one."""
         span = self.open_span
         if span:
-            self._start, self._last_stop = None, span.stop
+            self._start, self._last_stop, self._follows_on = None, span.stop, False
         return span

@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from ..arrays import SAMPLE_RATE, Floats
+from ..audio.level import levelled
 from ..audio.vad import FRAME_SAMPLES, VoiceDetector
 from .endpointing import (
     LEAD_IN,
@@ -51,13 +52,27 @@ class Phrase:
     def halves(self) -> tuple[Phrase, Phrase]:
         """Two phrases that overlap, as those of unbroken speech do."""
         stop = (len(self.voice) + OVERLAP) // 2
-        start = stop - OVERLAP
-        first = Span(self.span.start, self.span.start + stop, runs_on=True)
-        second = replace(self.span, start=self.span.start + start)
-        return (
-            Phrase(first, self.audio[: stop * FRAME_SAMPLES], self.voice[:stop]),
-            Phrase(second, self.audio[start * FRAME_SAMPLES :], self.voice[start:]),
-        )
+        return self._up_to(stop, runs_on=True), self._from(stop - OVERLAP, follows_on=True)
+
+    def can_be_cut_at(self, frame: int) -> bool:
+        """Not where another phrase overlaps it, since the two are joined there word by word."""
+        in_first_seam = self.span.follows_on and frame < OVERLAP
+        in_last_seam = self.span.runs_on and frame > len(self.voice) - OVERLAP
+        return not in_first_seam and not in_last_seam
+
+    def cut_at(self, frame: int) -> tuple[Phrase, Phrase]:
+        return self._up_to(frame, runs_on=False), self._from(frame, follows_on=False)
+
+    def levelled(self) -> Floats:
+        return levelled(self.audio, self.voice)
+
+    def _up_to(self, frame: int, runs_on: bool) -> Phrase:
+        span = replace(self.span, stop=self.span.start + frame, runs_on=runs_on)
+        return Phrase(span, self.audio[: frame * FRAME_SAMPLES], self.voice[:frame])
+
+    def _from(self, frame: int, follows_on: bool) -> Phrase:
+        span = replace(self.span, start=self.span.start + frame, follows_on=follows_on)
+        return Phrase(span, self.audio[frame * FRAME_SAMPLES :], self.voice[frame:])
 
 
 class Segmenter:
@@ -111,7 +126,7 @@ def first_speech(blocks: Iterable[Floats], samples: int) -> Floats:
         phrases += segmenter.feed(block)
         if sum(len(phrase.audio) for phrase in phrases) >= samples:
             break
-    speech = [phrase.audio for phrase in phrases + segmenter.finish()]
+    speech = [phrase.levelled() for phrase in phrases + segmenter.finish()]
     return np.concatenate([np.zeros(0, np.float32), *speech])[:samples]
 
 

@@ -17,15 +17,19 @@ from .shortlist import Shortlist
 from .tables import softmax
 
 SPEECH_WEIGHTS = {
-    "intercept": -4.27,
-    "clearest_voice": 0.87,
-    "no_speech": -0.62,
-    "annotation": -1.17,
-    "mean_log_prob": 0.09,
-    "voice_per_token": -1.24,
-    "length": -0.51,
-    "steadiness": 5.52,
-    "exclaimed": -1.89,
+    "intercept": -4.1,
+    "clearest_voice": 0.54,
+    "no_speech": -0.65,
+    "annotation": -1.01,
+    "mean_log_prob": -0.09,
+    "voice_per_token": 0.67,
+    "length": -0.06,
+    "steadiness": 3.03,
+    "clear_voice": -1.11,
+    "exclaimed": -1.29,
+    "lone_word": -1.82,
+    "variety": 1.76,
+    "capitals": -2.3,
 }
 CONFIDENCE_WEIGHTS = {
     "intercept": -1.49,
@@ -36,10 +40,12 @@ CONFIDENCE_WEIGHTS = {
 
 NEGLIGIBLE = 0.002  # probabilities are kept this far from 0 and 1, so that no log outweighs all
 VOICED = 0.15  # the rating from which a frame counts as voice
+CLEARLY_VOICED = 0.5
 VOWEL_FRAMES = 5  # 160 ms: the vowel of the shortest word
 LEAST_VOICE = 0.1  # frames a token; keeps the log finite
 LEAST_DOUBT = 0.01  # likewise
-EXCLAMATION_MARKS = (b"!", "！".encode())
+LONGEST_ACRONYM = 3  # letters
+FIRST_SYLLABLE_SIGN = "\u3040"  # from here on a character is a syllable: kana, Chinese, Hangul
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Evidence:
     no_speech: float  # Whisper's own probability
     annotation: float  # that it would rather have opened with "[Music]" or the like
     token_probs: Sequence[float]  # of each token with letters, whatever its case
-    exclaimed: bool  # as Whisper writes sneezes, laughs and barks
+    text: str
 
     def speech_features(self) -> dict[str, float]:
         clearest = sorted(self.voice)[-VOWEL_FRAMES:]
@@ -60,11 +66,15 @@ class Evidence:
             "no_speech": _log_odds(self.no_speech),
             "annotation": _log_odds(self.annotation),
             "mean_log_prob": _mean([math.log(p) for p in self.token_probs]),
-            # Much voice and few words is crying or singing.
             "voice_per_token": math.log(LEAST_VOICE + sum(self.voice) / tokens),
             "length": math.log(tokens),
             "steadiness": _mean(voiced),  # words hold the detector steadily; a cough flickers
-            "exclaimed": self.exclaimed,
+            "clear_voice": math.log(0.5 + sum(rating > CLEARLY_VOICED for rating in self.voice)),
+            # How Whisper writes sneezes, laughs and music: "Choo!", "Hahaha", "APPLAUSE".
+            "exclaimed": self.text.endswith(("!", "！")),
+            "lone_word": len(set(self.text.lower().split())) <= 1,
+            "variety": math.log(_variety(self.text)),
+            "capitals": self.text.isupper() and sum(map(str.isalpha, self.text)) > LONGEST_ACRONYM,
         }
 
     def confidence_features(self) -> dict[str, float]:
@@ -77,12 +87,12 @@ class Evidence:
         }
 
     @property
-    def is_speech(self) -> bool:
-        return _weigh(self.speech_features(), SPEECH_WEIGHTS) > 0
+    def speech_probability(self) -> float:
+        return _logistic(self.speech_features(), SPEECH_WEIGHTS)
 
     @property
     def confidence(self) -> float:
-        return 1 / (1 + math.exp(-_weigh(self.confidence_features(), CONFIDENCE_WEIGHTS)))
+        return _logistic(self.confidence_features(), CONFIDENCE_WEIGHTS)
 
 
 def gather_evidence(
@@ -100,7 +110,7 @@ def gather_evidence(
         no_speech=_no_speech_probability(network, opening),
         annotation=_annotation_probability(network, best.shortlists[0]),
         token_probs=token_probs or [NEGLIGIBLE],
-        exclaimed=piece(best.tokens[length - 1]).endswith(EXCLAMATION_MARKS),
+        text=b"".join(map(piece, best.tokens[:length])).decode(errors="ignore"),
     )
 
 
@@ -131,8 +141,17 @@ def _annotation_probability(network: Network, first: Shortlist) -> float:
     return float(shares[len(first.tokens) :].sum())
 
 
-def _weigh(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    return sum(weights[name] * value for name, value in features.items())
+def _variety(text: str) -> int:
+    """About how many different sounds it has. A digit or a syllable's sign stands for several."""
+    signs = set(filter(str.isalnum, text.lower()))
+    return max(
+        1, sum(3 if sign.isdigit() else 2 if sign >= FIRST_SYLLABLE_SIGN else 1 for sign in signs)
+    )
+
+
+def _logistic(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    log_odds = sum(weights[name] * value for name, value in features.items())
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def _mean(values: Sequence[float]) -> float:

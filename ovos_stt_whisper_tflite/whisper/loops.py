@@ -1,5 +1,7 @@
 """Recognises a decoder that repeats itself."""
 
+from ..letters import letters_of
+
 SHORTEST_LOOP = 12  # repeated tokens; people say "no no no", but not a dozen times
 SHORTEST_REPEAT = 3  # tokens; a doubled word or digit is ordinary speech
 
@@ -12,6 +14,12 @@ def says_something_twice(tokens: tuple[int, ...]) -> bool:
         for period in range(SHORTEST_REPEAT, (len(tokens) - start) // 2 + 1)
         if tokens[start + period] == token
     )
+
+
+def is_one_word_again_and_again(text: bytes) -> bool:
+    """As in "Yes. Yes.", which the compact window can make of a lone word."""
+    words = [letters_of(word) for word in text.split()]
+    return len(words) > 1 and len(set(words)) == 1
 
 
 def loop_start(tokens: tuple[int, ...]) -> int:

@@ -98,11 +98,28 @@ class Pass:
             states.append(self.hidden_state(0))
         return states[0], (len(prompt) - 1) % rows
 
+    def opening_state(self, hidden: Sequence[slice] = ()) -> Floats:
+        """That after the start token, which cannot see the `hidden` positions of the audio."""
+        for positions in hidden:
+            self._decoder["log_weights"][positions] = MASKED
+        opening, _ = self.read_prompt([self.network.spec.tokens.start])
+        if hidden:
+            self._decoder["log_weights"][:] = self._log_weights
+        return opening
+
     def hidden_state(self, row: int) -> Floats:
         return np.array(self._decoder["state"][row])
 
     def rough_logits(self, row: int) -> Floats:
         return np.array(self._decoder["rough_logits"][row])
+
+    def alignment(self, rows: int) -> Floats:
+        """(rows, audio positions): where the alignment heads looked, all added up."""
+        total: Floats = np.zeros((rows, self.audio_positions), np.float32)
+        for layer, heads in self.network.spec.alignment_heads_by_layer.items():
+            shares = self._decoder[f"audio_attention.{layer}"]
+            total += shares[heads, :rows, : self.audio_positions].sum(axis=0)
+        return total
 
     def attention(self, row: int, heads: Sequence[Sequence[int]]) -> Floats:
         """(heads, window): where each (layer, head) looked in the audio."""

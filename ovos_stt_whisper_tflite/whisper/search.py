@@ -106,7 +106,9 @@ class BeamSearch:
                 parent=place,
             )
             # The step that would only confirm the end is a sixth of a command's.
-            is_last = piece in FULL_STOPS and self._speech_is_over(offer)
+            is_last = (
+                piece in FULL_STOPS and self._ends_a_word(parent) and self._speech_is_over(offer)
+            )
             yield self._ended(child) if is_last else child
 
     def _ended(self, hypothesis: Hypothesis) -> Hypothesis:
@@ -123,6 +125,11 @@ class BeamSearch:
             return hypothesis.bias
         state: BiasState = self._bias.advance(hypothesis.bias, piece, log_prob)
         return state
+
+    def _ends_a_word(self, hypothesis: Hypothesis) -> bool:
+        """After one letter or a number, a full stop may be that of "a.m." or of "7.30"."""
+        last = letters_of(self._piece(hypothesis.tokens[-1])) if hypothesis.tokens else b""
+        return len(last) > 1 and not last.isdigit()
 
     def _speech_is_over(self, offer: Shortlist) -> bool:
         """Whether, were there no punctuation, the text would clearly end here."""

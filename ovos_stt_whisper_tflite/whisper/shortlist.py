@@ -1,15 +1,19 @@
 """The few tokens that could come next: picked by the 4-bit logits, and scored by the 8-bit ones."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
+from ..audio.vad import FRAME_SAMPLES
 from .network import Pass
+from .spec import POSITION_SAMPLES
 
 DEPTH = 10.0  # nats below the best rough logit; a token further down never wins
 SIZE = 24  # tokens; each costs a row of exact logits, and more barely help a listed term
+SILENCE_WEIGHT = 0.2  # against 1.2 for voice: heads rest on silence when they have no use
 
 
 class Shortlist(NamedTuple):
@@ -18,11 +22,25 @@ class Shortlist(NamedTuple):
     tokens: list[int]
     log_probs: list[float]
     hidden_state: Floats
+    position: int = 0  # in the audio, where it looked most
     attention: Floats | None = None  # (alignment heads, audio positions)
 
 
-def shortlist(run: Pass, row: int, *, first: bool, with_attention: bool) -> Shortlist:
-    """For one row of the step that has just run."""
+class Shortlister:
+    def __init__(self, run: Pass, voice: Sequence[float], with_attention: bool) -> None:
+        self._run, self._with_attention = run, with_attention
+        frames = np.arange(run.audio_positions) * POSITION_SAMPLES // FRAME_SAMPLES
+        self._voice_weights = SILENCE_WEIGHT + np.array(voice, np.float32)[frames]
+
+    def after_step(self, rows: range, *, first: bool = False) -> list[Shortlist]:
+        """For these rows of the step that has just run."""
+        positions = (self._run.alignment(rows.stop) * self._voice_weights).argmax(axis=1).tolist()
+        return [
+            _shortlist(self._run, row, positions[row], first, self._with_attention) for row in rows
+        ]
+
+
+def _shortlist(run: Pass, row: int, position: int, first: bool, with_attention: bool) -> Shortlist:
     spec = run.network.spec
     rough = run.rough_logits(row)
     rough[spec.tokens.suppressed] = -np.inf
@@ -46,4 +64,4 @@ def shortlist(run: Pass, row: int, *, first: bool, with_attention: bool) -> Shor
     attention = None
     if with_attention:
         attention = run.attention(row, spec.alignment_heads)[:, : run.audio_positions]
-    return Shortlist(tokens[order].tolist(), log_probs.tolist(), hidden_state, attention)
+    return Shortlist(tokens[order].tolist(), log_probs.tolist(), hidden_state, position, attention)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..arrays import SAMPLE_RATE
@@ -10,6 +11,7 @@ from ..arrays import SAMPLE_RATE
 MEL_FRAME_SAMPLES = 160  # one log-mel frame, 10 ms
 POSITION_FRAMES = 2
 POSITION_SAMPLES = POSITION_FRAMES * MEL_FRAME_SAMPLES  # one encoder position, 20 ms
+POSITION_SECONDS = POSITION_SAMPLES / SAMPLE_RATE
 WINDOW_SAMPLES = 30 * SAMPLE_RATE
 WINDOW_POSITIONS = WINDOW_SAMPLES // POSITION_SAMPLES  # 1,500
 
@@ -45,6 +47,13 @@ class ModelSpec:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> ModelSpec:
         return cls(**{**fields, "tokens": SpecialTokens(**fields["tokens"])})
+
+    @cached_property
+    def alignment_heads_by_layer(self) -> dict[int, list[int]]:
+        by_layer: dict[int, list[int]] = {}
+        for layer, head in self.alignment_heads:
+            by_layer.setdefault(layer, []).append(head)
+        return by_layer
 
     @property
     def head_width(self) -> int:

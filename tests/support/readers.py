@@ -23,7 +23,9 @@ class ScriptedReader:
 
     def answer(self, text, lang="en", words=()):
         read = self.reads[-1]
-        read.future.set_result([Reading(read.phrase, text, words, parse_language(lang), 1.0, 0.9)])
+        read.future.set_result(
+            [Reading(read.phrase, text, words, parse_language(lang), 1.0, 1.0, 0.9)]
+        )
 
     def expect_command(self):
         self.expects_commands = True
