@@ -1,6 +1,6 @@
 """Raw samples of any rate, width and channel count into the package's own format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..arrays import SAMPLE_RATE, Floats
 from ..errors import AudioError
+from .channels import Mixer
 
 RATES = range(1_000, 768_001)
 BLOCK_FRAMES = 1 << 16
@@ -48,8 +49,10 @@ def _check_rate(rate: int) -> None:
 class Converter:
     """Mixes consecutive blocks of floats down to mono, and resamples them."""
 
-    def __init__(self, rate: int) -> None:
+    def __init__(self, rate: int, channels: int) -> None:
         _check_rate(rate)
+        self.rate, self.channels = rate, channels
+        self._mixer = Mixer(rate, channels)
         self._resampler = None
         if rate != SAMPLE_RATE:
             import soxr
@@ -60,17 +63,14 @@ class Converter:
         """(frames, channels) -> (samples,)"""
         if not np.isfinite(block).all():
             raise AudioError("the audio holds NaN or infinite samples; export it again")
-        mono: Floats = block[:, 0] if block.shape[1] == 1 else block.mean(axis=1)
+        mono = self._mixer.mix(block)
         if self._resampler:
             mono = self._resampler.resample_chunk(np.ascontiguousarray(mono), last)
         return mono
 
-
-def converted(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
-    converter = Converter(rate)
-    for block in blocks:
-        yield converter.convert(block)
-    yield converter.convert(np.zeros((0, 1), np.float32), last=True)
+    def finish(self) -> Floats:
+        """What the resampler has held back."""
+        return self.convert(np.zeros((0, self.channels), np.float32), last=True)
 
 
 class PcmDecoder:
@@ -78,7 +78,7 @@ class PcmDecoder:
 
     def __init__(self, pcm_format: PcmFormat) -> None:
         self._format = pcm_format
-        self._converter = Converter(pcm_format.rate)
+        self._converter = Converter(pcm_format.rate, pcm_format.channels)
         self._rest = b""
 
     def decode(self, chunk: bytes, *, last: bool = False) -> Floats:
@@ -90,7 +90,7 @@ class PcmDecoder:
             integers = np.pad(triples, ((0, 0), (1, 0))).view("<i4")
         else:
             integers = np.frombuffer(data, "u1" if width == 1 else f"<i{width}", whole // width)
-        block = _to_floats(integers).reshape(-1, self._format.channels)
+        block = _to_floats(integers, 8 * integers.itemsize).reshape(-1, self._format.channels)
         return self._converter.convert(block, last=last)
 
 
@@ -101,7 +101,7 @@ def pcm_blocks(data: bytes, pcm_format: PcmFormat) -> Iterator[Floats]:
 
 
 def array_blocks(samples: NDArray[Any], rate: int) -> Iterator[Floats]:
-    """`samples` is (frames,) or (frames, channels): floats, or integers that use their range."""
+    """`samples` is (frames,) or (frames, channels): floats, or integers of 8 to 32 bits."""
     frames = samples[:, None] if samples.ndim == 1 else samples
     usable_type = frames.dtype.kind == "f" or frames.dtype in (np.uint8, np.int16, np.int32)
     if frames.ndim != 2 or not 0 < frames.shape[1] <= 64 or not usable_type:
@@ -109,14 +109,29 @@ def array_blocks(samples: NDArray[Any], rate: int) -> Iterator[Floats]:
             f"cannot use an array of {samples.dtype} shaped {samples.shape}; "
             "pass floats, int16 or int32, shaped (frames,) or (frames, channels)"
         )
-    starts = range(0, len(frames), BLOCK_FRAMES)
-    return converted((_to_floats(frames[start : start + BLOCK_FRAMES]) for start in starts), rate)
+    return _converted(frames, Converter(rate, frames.shape[1]))
 
 
-def _to_floats(samples: NDArray[Any]) -> Floats:
+def _converted(frames: NDArray[Any], converter: Converter) -> Iterator[Floats]:
+    bits = _bits_in_use(frames)
+    for start in range(0, len(frames), BLOCK_FRAMES):
+        yield converter.convert(_to_floats(frames[start : start + BLOCK_FRAMES], bits))
+    yield converter.finish()
+
+
+def _bits_in_use(samples: NDArray[Any]) -> int:
+    """An int32 array often holds 16-bit or 24-bit values, which would pass for silence."""
+    if samples.dtype != np.int32:
+        return 8 * samples.itemsize
+    peak = max(int(samples.max(initial=0)), -int(samples.min(initial=0)))
+    # Values that are too large for one width would be faint in the next, so take no headroom.
+    return max(16, (peak - 1).bit_length() + 1) if peak <= 1 << 24 else 32
+
+
+def _to_floats(samples: NDArray[Any], bits: int) -> Floats:
     floats = samples.astype(np.float32)
     if samples.dtype.kind == "u":
         floats -= 128
     if samples.dtype.kind != "f":
-        floats /= 1 << (8 * samples.itemsize - 1)
+        floats /= 1 << (bits - 1)
     return floats

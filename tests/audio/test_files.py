@@ -1,5 +1,4 @@
 import io
-import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -15,6 +14,7 @@ from ovos_stt_whisper_tflite.audio.pcm import PcmDecoder, PcmFormat
 
 from ..support import speech
 from ..support.speech import RATE, SAYS, clip, hiss, joined, words
+from .recordings import Pipe, read
 
 ENCODINGS = {
     "8-bit.wav": "-c:a pcm_u8 -ar 44100",
@@ -31,30 +31,6 @@ ENCODINGS = {
     "a.m4a": "-ar 44100 -movflags faststart",
     "a.webm": "",
 }
-
-
-class Pipe(io.BytesIO):
-    def seekable(self):
-        return False
-
-
-@pytest.fixture
-def encode(tmp_path, needs):
-    needs("ffmpeg")
-
-    def encoded(name, options="", audio=None):
-        source = speech.pcm(clip("weather") if audio is None else audio)
-        command = ["ffmpeg", "-v", "error", "-y", "-f", "s16le", "-ar", "16000", "-i", "-"]
-        output = subprocess.check_output(
-            [*command, *options.split(), name], input=source, cwd=tmp_path
-        )
-        return output or (tmp_path / name).read_bytes()
-
-    return encoded
-
-
-def read(data):
-    return np.concatenate(list(file_blocks(io.BytesIO(data))))
 
 
 @pytest.mark.parametrize("name", ENCODINGS)
