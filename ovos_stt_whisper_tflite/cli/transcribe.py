@@ -1,6 +1,5 @@
 """`whisper-tflite transcribe`"""
 
-import os
 import sys
 from argparse import Namespace
 from collections import Counter
@@ -11,25 +10,22 @@ from typing import Any
 
 from ..arrays import SAMPLE_RATE, Floats
 from ..audio.files import file_blocks
+from ..audio.timeline import DamagedAudioError
 from ..errors import AudioError, LimitError, SettingsError
 from ..pipeline import Pipeline
+from .folders import Folder
 from .formats import FORMATS, SUBTITLES, as_labelled_txt
-from .terminal import CLEAR_LINE, complain, printable
+from .output import check_target, write_whole
+from .terminal import CLEAR_LINE, complain, native_chatter_hidden, printable
 
 STANDARD_INPUT = "-"
-# What to take from a folder; a file that is named is tried whatever it is called.
-AUDIO_SUFFIXES = {
-    *(".wav", ".flac", ".aif", ".aiff", ".aifc", ".au", ".caf", ".w64", ".mp3", ".ogg", ".oga"),
-    *(".opus", ".m4a", ".m4b", ".aac", ".amr", ".wma", ".webm", ".mka", ".mp4", ".mkv", ".mov"),
-}
 
 
 def run(pipeline: Pipeline, arguments: Namespace) -> int:
     output = None if arguments.output == "-" else arguments.output
     suffix = Path(output or "").suffix.lower().lstrip(".")
     kind = arguments.format or (suffix if suffix in FORMATS else "txt")
-    found = {name: _recordings(name) for name in arguments.inputs}
-    recordings = {path: own for some in found.values() for path, own in some.items()}
+    recordings, failures = _recordings(arguments.inputs)
     if len(recordings) > 1 and not arguments.output_dir and (output or kind in SUBTITLES):
         raise SettingsError("several recordings need a file each; use --output-dir")
 
@@ -40,17 +36,20 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
     elif kind == "txt" and len(recordings) > 1:
         write = as_labelled_txt
 
-    empty_folders = [name for name, some in found.items() if not some]
-    for name in empty_folders:
-        complain(f"the folder {name} has no recordings; check the path")
-    failures = len(empty_folders)
     words = arguments.words or kind in SUBTITLES
     for name, target in targets.items():
         try:
-            _check_target(target, name, arguments.overwrite)
+            if target:
+                check_target(target, name, arguments.overwrite)
             with closing(Recording(name)) as recording:
                 segments = pipeline.segments(recording.blocks(), words=words)
-                _emit(write(name, segments), target)
+                pieces = write(name, segments)
+                if target:
+                    write_whole(recording.unless_cut_short(pieces), target, arguments.overwrite)
+                else:
+                    _print(pieces)
+                if recording.fault:
+                    raise recording.fault
         except BrokenPipeError:
             raise
         except (AudioError, LimitError, OSError) as error:
@@ -60,15 +59,21 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
 
 
 class Recording:
-    """A file's blocks, with a progress bar on a terminal."""
+    """A file's blocks, with a progress bar on a terminal.
+
+    A fault ends the blocks quietly, so that every format can finish the text that it has.
+    """
 
     def __init__(self, name: str) -> None:
         self._name = name
         self._seconds: float | None = None
         self._bar: Any = None
+        self.fault: AudioError | None = None
         source = sys.stdin.buffer if name == STANDARD_INPUT else name
         self._blocks = file_blocks(source, lambda seconds: setattr(self, "_seconds", seconds))
-        self._first = next(self._blocks)  # so that a bad file is refused before any download
+        self._first = self._next_block()  # so that a bad file is refused before any download
+        if self.fault:
+            raise self.fault
 
     def blocks(self) -> Iterator[Floats]:
         if sys.stderr.isatty():
@@ -77,30 +82,52 @@ class Recording:
             name = printable(Path(self._name).name)
             layout = "{l_bar}{bar}| {remaining} left" if self._seconds else "{desc}: {n:.0f} s"
             self._bar = tqdm(None, name, self._seconds, leave=False, delay=0.5, bar_format=layout)
-        yield self._first
-        for block in self._blocks:
+        block = self._first
+        while block is not None:
             if self._bar is not None:
                 self._bar.update(len(block) / SAMPLE_RATE)
             yield block
+            block = self._next_block()
+
+    def unless_cut_short(self, pieces: Iterable[str]) -> Iterator[str]:
+        """Raises after the last piece, if the recording's end is missing from them."""
+        yield from pieces
+        if self.fault and not isinstance(self.fault, DamagedAudioError):
+            raise self.fault
 
     def close(self) -> None:
+        self._blocks.close()
         if self._bar is not None:
             self._bar.close()
 
+    def _next_block(self) -> Floats | None:
+        try:
+            with native_chatter_hidden():  # the MP3 decoder writes several lines for each flaw
+                return next(self._blocks, None)
+        except AudioError as error:
+            self.fault = error
+            return None
 
-def _recordings(name: str) -> dict[str, Path]:
-    """Each recording's path, and its place below the folder that was named."""
-    folder = Path(name)
-    if name == STANDARD_INPUT or not folder.is_dir():
-        return {name: Path("stdin" if name == STANDARD_INPUT else folder.name)}
-    paths = {str(path): path.relative_to(folder) for path in sorted(folder.rglob("*"))}
-    return {
-        path: own
-        for path, own in paths.items()
-        if own.suffix.lower() in AUDIO_SUFFIXES
-        and not any(part.startswith(".") for part in own.parts)
-        and not os.path.isdir(path)
-    }
+
+def _recordings(names: list[str]) -> tuple[dict[str, Path], int]:
+    """Each recording's path and its place below the folder that was named; and the failures."""
+    recordings, failures = {}, 0
+    for name in names:
+        if name == STANDARD_INPUT or not Path(name).is_dir():
+            recordings[name] = Path("stdin" if name == STANDARD_INPUT else Path(name).name)
+            continue
+        folder = Folder(Path(name))
+        recordings |= {str(path): path.relative_to(name) for path in sorted(folder.recordings)}
+        if folder.passed_over:
+            kinds = ", ".join(f"{count} {kind}" for kind, count in folder.passed_over.items())
+            complain(f"passed over in {name}: {kinds}; if one is a recording, name it")
+        problems = [f"cannot search {error.filename}: {error.strerror}" for error in folder.errors]
+        if not folder.recordings:
+            problems.append(f"the folder {name} has no recordings; check the path")
+        for problem in problems:
+            complain(problem)
+        failures += len(problems)
+    return recordings, failures
 
 
 def _targets(recordings: dict[str, Path], folder: Path, kind: str) -> dict[str, Path]:
@@ -118,25 +145,7 @@ def _targets(recordings: dict[str, Path], folder: Path, kind: str) -> dict[str, 
     return targets
 
 
-def _check_target(target: Path | None, recording: str, overwrite: bool) -> None:
-    if target and target.exists():
-        if not target.is_file() or target.resolve() == Path(recording).resolve():
-            raise FileExistsError(f"{target} cannot take the text; choose another output")
-        if not overwrite:
-            raise FileExistsError(f"{target} exists; pass --overwrite to replace it")
-
-
-def _emit(pieces: Iterable[str], target: Path | None) -> None:
-    if target is None:
-        over_bar = CLEAR_LINE if sys.stdout.isatty() else ""
-        for piece in pieces:
-            print(over_bar + piece, end="", flush=True)
-        return
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".whisper-tflite-{os.getpid()}.part")
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.writelines(pieces)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+def _print(pieces: Iterable[str]) -> None:
+    over_bar = CLEAR_LINE if sys.stdout.isatty() else ""
+    for piece in pieces:
+        print(over_bar + piece, end="", flush=True)

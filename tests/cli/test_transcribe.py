@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shutil
 from itertools import pairwise
 
@@ -14,8 +15,9 @@ from ovos_stt_whisper_tflite import Segment, Word
 from ovos_stt_whisper_tflite.cli.formats import as_srt, as_vtt
 from ovos_stt_whisper_tflite.settings import DETECTOR_NAME, PLUGIN_NAME
 
+from ..audio.recordings import PICTURES, ffmpeg, overwritten
 from ..support.processes import cli
-from ..support.speech import RATE, SAYS, joined, path, words
+from ..support.speech import RATE, SAYS, clip, joined, path, words
 
 pytestmark = pytest.mark.usefixtures("model_dir")
 
@@ -93,6 +95,42 @@ def test_a_folder_gives_a_file_each_and_nothing_is_overwritten_or_half_written(t
     assert written()["b.txt"] == "edited"
     transcribe(source, "--output-dir", out, "--overwrite")
     assert written() == expected
+
+
+def test_no_recording_in_a_folder_is_skipped_in_silence(tmp_path, needs):
+    needs("ffmpeg")
+    (source := tmp_path / "in").mkdir()
+    for name in "a.avi", "b.ts", "c.m4v":
+        ffmpeg(clip("door"), "", name, source)
+    for name in "in/d", "in/e.rec", "in/.hidden.flac", "f.flac":
+        shutil.copy(path("door"), tmp_path / name)
+    (source / "link").symlink_to(tmp_path)
+    (source / "notes.txt").write_text("Dear diary")
+    os.mkfifo(source / "pipe")
+    status, text, [note] = transcribe(source, "--format", "jsonl")
+    found = {line["file"]: words(line["text"]) for line in map(json.loads, text.splitlines())}
+    names = "a.avi", "b.ts", "c.m4v", "d", "e.rec", "link/f.flac"
+    assert (status, found) == (0, {str(source / name): SAYS["door"] for name in names})
+    assert "1 hidden, 1 .txt, 1 with no suffix" in note
+
+
+def test_cues_are_on_the_videos_clock(tmp_path, needs):
+    needs("ffmpeg")
+    ffmpeg(clip("door"), f"{PICTURES} -af asetpts=PTS+8/TB", "a.mkv", tmp_path)
+    status, text, complaints = transcribe(tmp_path / "a.mkv", "--format", "srt")
+    [cue] = srt.parse(text)
+    assert (status, complaints, words(cue.content)) == (0, [], SAYS["door"])
+    assert cue.start.total_seconds() == pytest.approx(8, abs=0.3)
+
+
+def test_a_damaged_file_gives_its_text_and_one_complaint(tmp_path, needs):
+    needs("ffmpeg")
+    data = ffmpeg(joined("lights", 4, "door"), "-f mp3 -b:a 64k", "-", tmp_path)
+    (tmp_path / "a.mp3").write_bytes(overwritten(data))
+    status, _, [complaint] = transcribe(tmp_path / "a.mp3", "-o", tmp_path / "a.json")
+    text = json.loads((tmp_path / "a.json").read_text())["text"]
+    assert (status, words(text)) == (1, f"{SAYS['lights']} {SAYS['door']}")
+    assert "damaged at 0:00:0" in complaint
 
 
 def test_subtitles_of_a_long_recording_parse_and_are_readable(tmp_path):
