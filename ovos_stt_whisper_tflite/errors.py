@@ -27,6 +27,10 @@ class TruncatedAudioError(AudioError):
         super().__init__(message)
 
 
+class DamagedAudioError(AudioError):
+    """A recording has a fault, but was read on to its end."""
+
+
 class MicrophoneError(WhisperTFLiteError, OSError):
     """The microphone cannot be opened, or has gone."""
 

@@ -44,14 +44,9 @@ class Pipeline:
         self, languages: tuple[Language, ...], patience: Patience = WAIT, live: bool = False
     ) -> Reader:
         """Installs and loads what it needs."""
-        vocabulary = self._load_vocabulary()  # first, so that a bad file costs no download
-        model = self.models.load(languages, patience)
-        known = plan.known_languages(model.bundle, languages)
-        specialists = {
-            language: self.models.load((language,), patience).thread
-            for language in plan.with_own_model(self.settings, languages)
-        }
-        return Reader(self.settings, vocabulary, known, model.thread, specialists, live)
+        return self._reader(
+            languages, plan.with_own_model(self.settings, languages), patience, live
+        )
 
     def is_loaded(self, languages: tuple[Language, ...]) -> bool:
         """Whether `reader` would return at once, if a stand-in may answer."""
@@ -68,7 +63,10 @@ class Pipeline:
     ) -> Iterator[Segment]:
         """With `detect`, the configured language is only the user's own, not the recording's."""
         languages = self.settings.candidates(lang)
-        reader = self._detecting_reader(languages) if detect else self.reader(languages, patience)
+        if detect and len(languages) == 1:
+            reader = self._detecting_reader(languages)
+        else:
+            reader = self.reader(languages, patience)
         return Transcription(reader, words=words).run(blocks)
 
     def identify(
@@ -82,15 +80,27 @@ class Pipeline:
         speech = first_speech(blocks, DETECTION_SAMPLES)
         if not len(speech):
             return languages[0].tag, 0.0
-        model = self.models.load(languages, patience)
-        known = plan.known_languages(model.bundle, languages)
-        reader = Reader(self.settings, Vocabulary.of(()), known, model.thread, {}, live)
-        guess = reader.identify(speech).result()
+        guess = self._reader(languages, (), patience, live).identify(speech).result()
         return guess.language.tag, guess.probability
 
     def close(self) -> None:
         if models := self._models.existing():
             models.close()
+
+    def _reader(
+        self,
+        languages: tuple[Language, ...],
+        with_own_model: Iterable[Language],
+        patience: Patience = WAIT,
+        live: bool = False,
+    ) -> Reader:
+        vocabulary = self._load_vocabulary()  # first, so that a bad file costs no download
+        model = self.models.load(languages, patience)
+        known = plan.known_languages(model.bundle, languages)
+        specialists = {
+            language: self.models.load((language,), patience).thread for language in with_own_model
+        }
+        return Reader(self.settings, vocabulary, known, model.thread, specialists, live)
 
     def _detecting_reader(self, own: tuple[Language, ...]) -> Reader:
         """Told the wrong language, Whisper translates; so it is told one only if it must be."""
@@ -98,8 +108,10 @@ class Pipeline:
         settings, models = self.settings, self.models
         if plan.named_model(settings, own) and not plan.can_detect(models.load(own, WAIT).bundle):
             return self.reader(own)
+        # A language that nobody has asked for is no reason to fetch its own model.
+        named = plan.with_own_model(settings, settings.every_language)
         try:
-            return self.reader(settings.every_language)
+            return self._reader(settings.every_language, set(named) & set(settings.household))
         except (ModelError, LanguageError) as error:
             if not models.shelf.find(models.source(own)):
                 raise

@@ -1,5 +1,7 @@
 """What was said is what comes out, with real weights."""
 
+import json
+import shutil
 import subprocess
 from itertools import permutations
 
@@ -8,7 +10,8 @@ import pytest
 
 from ovos_stt_whisper_tflite import Recognizer
 
-from .support.speech import RATE, SAYS, clip, joined, tight, words
+from .support.processes import cli
+from .support.speech import RATE, SAYS, clip, joined, path, tight, words
 
 COMMANDS = ["lights", "timer", "weather", "door"]
 
@@ -116,3 +119,27 @@ def test_with_no_language_given_a_recording_comes_in_its_own(model_dir, name, co
 def test_an_english_home_can_translate_with_the_profiles_model(model_dir):
     recognizer = Recognizer(profile="pi5", lang="en", task="translate")
     assert "the only person" in heard(recognizer, clip("spanish"))
+
+
+@pytest.mark.parametrize(
+    ("own", "name", "language"),
+    [("en-US", "russian", "ru"), ("es-MX", "spanish", "es-MX"), ("de-DE", "weather", "en")],
+)
+def test_transcribe_detects_the_language_leaning_to_the_users(
+    model_dir, config_home, own, name, language
+):
+    flags = "--profile", "pi5", "--format", "json"
+    result = json.loads(cli("transcribe", path(name), *flags, **config_home(lang=own))[1])
+    assert (words(result["text"]), result["language"]) == (SAYS[name], language)
+
+
+def test_offline_with_only_an_english_model_transcribe_says_what_it_assumes(
+    model_dir, hub, tmp_path
+):
+    shutil.copytree(model_dir / "tiny.en", tmp_path / "tiny.en")
+    hub.down = True
+    status, text, complaints = cli(
+        "transcribe", path("door"), "--profile", "pi4", "--model-dir", tmp_path
+    )
+    assert (status, words(text)) == (0, SAYS["door"])
+    assert "cannot detect the language" in complaints[-1]

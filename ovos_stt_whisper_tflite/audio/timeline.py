@@ -10,17 +10,13 @@ from typing import cast
 import numpy as np
 
 from ..arrays import SAMPLE_RATE, Floats, samples_in
-from ..errors import AudioError, TruncatedAudioError
+from ..errors import DamagedAudioError, TruncatedAudioError
 from .pcm import BLOCK_FRAMES, Converter
 
 MAX_GAP_HOURS = 2  # of all a recording's gaps together, since silence takes time to read too
 CLOSED_GAP_SECONDS = 1.0  # what is left of a gap past that limit
 BLOCK_SECONDS = 0.5  # at least; a decoder's own frames are too short to handle one by one
 HELD_SECONDS = 0.5  # of sound, which a decoder may still give after finding the end missing
-
-
-class DamagedAudioError(AudioError):
-    """A recording has a fault, but was read on to its end."""
 
 
 @dataclass(frozen=True)

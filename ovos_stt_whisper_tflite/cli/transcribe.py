@@ -10,8 +10,8 @@ from typing import Any
 
 from ..arrays import SAMPLE_RATE, Floats
 from ..audio.files import file_blocks
-from ..audio.timeline import DamagedAudioError
-from ..errors import AudioError, LimitError, SettingsError
+from ..errors import AudioError, DamagedAudioError, LimitError, SettingsError
+from ..ovos.config import has_own_lang
 from ..pipeline import Pipeline
 from .folders import Folder
 from .formats import FORMATS, SUBTITLES, as_labelled_txt
@@ -37,12 +37,13 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
         write = as_labelled_txt
 
     words = arguments.words or kind in SUBTITLES
+    detect = "lang" not in arguments and not has_own_lang()
     for name, target in targets.items():
         try:
             if target:
                 check_target(target, name, arguments.overwrite)
             with closing(Recording(name)) as recording:
-                segments = pipeline.segments(recording.blocks(), words=words)
+                segments = pipeline.segments(recording.blocks(), words=words, detect=detect)
                 pieces = write(name, segments)
                 if target:
                     write_whole(recording.unless_cut_short(pieces), target, arguments.overwrite)

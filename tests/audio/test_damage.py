@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from ovos_stt_whisper_tflite.audio.timeline import DamagedAudioError
+from ovos_stt_whisper_tflite.errors import DamagedAudioError
 
 from ..support.speech import RATE, clip, hiss, joined
 from .recordings import overwritten, read, read_with_fault, start_of

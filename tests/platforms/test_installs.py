@@ -27,7 +27,7 @@ def test_a_wheel_on_a_fresh_machine_fetches_builds_and_transcribes(wheel, tmp_pa
     assert (
         heard(programs, "--profile", "pi4", "--model-dir", tmp_path / "models") == SAYS["weather"]
     )
-    assert (tmp_path / "models/tiny.en").is_dir()
+    assert (tmp_path / "models/tiny").is_dir()
     installed = uv("pip", "freeze", "--python", programs / "python")
     assert not any(heavy in installed for heavy in ("torch", "tensorflow", "tokenizers", "av=="))
 

@@ -26,7 +26,7 @@ def test_the_model_of_an_english_home_follows_from_the_request(lang, installed, 
 
 
 def test_one_request_in_another_language_changes_no_other_requests_model(model_dir, monkeypatch):
-    recognizer = Recognizer(profile="pi4")
+    recognizer = Recognizer(profile="pi4", lang="en")
     english = recognizer.transcribe(clip("weather"))
     assert "persona en la conferencia" in recognizer.transcribe(clip("spanish"), lang="auto").text
     assert recognizer.transcribe(clip("weather")) == english
