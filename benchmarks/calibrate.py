@@ -5,6 +5,7 @@
 The shipped weights were fitted with the sounds of Debian's `scratch`, less those with
 voices: the Vocals folder and PartyNoise. The words were 0 to 20 from Debian's
 `asterisk-core-sounds-{en,es,fr,it,ru}-g722`, and 17 one-word commands in three Piper voices.
+The corpus is also heard raised, clipped, whispered and far off, which needs ffmpeg.
 """
 
 import argparse

@@ -89,6 +89,18 @@ def test_a_hard_voice_is_not_taken_for_noise(base, needs, voice):
         assert set(text.split()) & set(SAYS[name].split())
 
 
+@pytest.mark.parametrize("name", ["lights", "weather", "phone"])
+def test_nor_is_a_voice_a_whole_octave_up(either, needs, name):
+    needs("ffmpeg")
+    audio = filtered(joined(0.3, name, 0.3), "asetrate=32000,aresample=16000,atempo=0.5")
+    assert len(heard(either, audio).split()) > 1
+
+
+def test_a_dc_offset_does_not_change_a_doubtful_name(base):
+    quiet = at_peak(tight("station"), 0.02)
+    assert heard(base, quiet + 0.25) == heard(base, quiet)
+
+
 @pytest.mark.parametrize("name", ["lights", "weather", "door", "forward"])
 def test_a_bang_or_a_dc_offset_changes_nothing(either, name):
     quiet = at_peak(clip(name), 0.02)

@@ -30,7 +30,7 @@ GATE_HOLD_FRAMES = 10
 TARGET_FLOOR = 0.015  # RMS
 FLOOR_RISE = 1.01  # a frame: 2.7 dB a second
 MAX_PEAK = 0.9
-PEAK_DECAY = 0.99
+PEAK_DECAY = 0.95  # a frame; much slower, and the quiet words after a bang are not raised
 MAX_GAIN = 40.0
 
 # Silero's memory of a long stretch without speech makes it slow to notice the next words.
