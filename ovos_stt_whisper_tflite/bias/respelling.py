@@ -10,6 +10,8 @@ SAFE_TO_JOIN = 6  # letters; a shorter term could swallow ordinary words, as "Me
 EXTRA_WORDS = 2  # that a model may split a term into, as it does "Jellyfin" into "jelly fin"
 SHORT_ACRONYM = r"[A-Z]{1,3}"
 SENTENCE_MARKS = ".!?"
+# With whatever gives it its value: -5, $5, 5.1, 1/2, 50%
+NUMBER = re.compile(r"(?:(?<!\w)[-−.$€£]+)?\d+(?:[.,:/]\d+)*[%°]*")
 
 
 class Edit(NamedTuple):
@@ -24,28 +26,47 @@ class Respeller:
         self._most_words = 0
         for term in terms:
             if words := folded_words(term):
-                self.terms["".join(words)] = term
+                self.terms[_key(words)] = term
                 self._most_words = max(self._most_words, len(words) + EXTRA_WORDS)
 
     def edits(self, text: str) -> list[Edit]:
         """They do not overlap: at each word, the longest term that starts there wins."""
         words = list(re.finditer(WORD, text)) if self.terms else []
+        folded = [fold(word[0]) for word in words]
         edits: list[Edit] = []
         for first, word in enumerate(words):
             if edits and word.start() < edits[-1].stop:
                 continue
-            if edit := self._longest_term(text, words[first : first + self._most_words]):
+            within_reach = slice(first, first + self._most_words)
+            if edit := self._longest_term(text, words[within_reach], folded[within_reach]):
                 edits.append(edit)
         return edits
 
-    def _longest_term(self, text: str, words: list[re.Match[str]]) -> Edit | None:
-        folded = [fold(word[0]) for word in words]
+    def _longest_term(
+        self, text: str, words: list[re.Match[str]], folded: list[str]
+    ) -> Edit | None:
         for count in range(len(words), 0, -1):
-            term = self.terms.get("".join(folded[:count]))
+            term = self.terms.get(_key(folded[:count]))
             start, stop = words[0].start(), words[count - 1].end()
             if term and _reads_as(text[start:stop], term):
-                return _edit(text, start, stop, term)
+                edit = _edit(text, start, stop, term)
+                return edit if edit and _keeps_numbers(text, edit) else None
         return None
+
+
+def _key(words: list[str]) -> str:
+    """Their letters. Only digits are kept apart, so "Room 1.2" and "Room 12" can both be listed."""
+    key = ""
+    for word in words:
+        key += f" {word}" if key[-1:].isdigit() and word[:1].isdigit() else word
+    return key
+
+
+def _keeps_numbers(text: str, edit: Edit) -> bool:
+    """A term may respell words, but "5-1" is not "5.1", and "50" is not "50%"."""
+    before, after = text[max(0, edit.start - 2) : edit.start], text[edit.stop : edit.stop + 2]
+    said = text[edit.start : edit.stop]
+    return NUMBER.findall(before + said + after) == NUMBER.findall(before + edit.new + after)
 
 
 def _reads_as(said: str, term: str) -> bool:

@@ -81,12 +81,14 @@ class TermBias:
     ) -> tuple[Prefix, ...]:
         """Those that still begin some term once `piece` is added."""
         added = letters_of(piece)
-        cost = -log_prob if added else 0.0  # punctuation is no part of a term
+        # Punctuation is no part of a term. Digits earn nothing, or "5.1" could displace "51".
+        earns = bool(added) and not added.isdigit()
+        cost = -log_prob if earns else 0.0
         extended: dict[bytes, Prefix] = {}
         for prefix in prefixes:
             letters = prefix.letters + added
             if self._next_key(letters).startswith(letters):
-                is_join = bool(prefix.letters) and not _opens_word(piece)
+                is_join = earns and bool(prefix.letters) and not _opens_word(piece)
                 extended[letters] = Prefix(letters, prefix.joins + is_join, prefix.cost + cost)
         return tuple(extended.values())
 

@@ -1,4 +1,8 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ovos_stt_whisper_tflite.bias.respelling import Respeller
 from ovos_stt_whisper_tflite.languages import parse_language
@@ -30,8 +34,37 @@ from ovos_stt_whisper_tflite.text import write
         ("C++", "vitamin C or c++", "vitamin C or C++"),
         ("We'll", "all is well", "all is well"),
         ("15", "1.5 litres", "1.5 litres"),
+        ("5.1", "51 percent", "51 percent"),
+        ("5.1", "they won 5-1", "they won 5-1"),
+        ("51", "channels 5, 1 and 2", "channels 5, 1 and 2"),
+        ("Room 1.2", "go to room 12", "go to room 12"),
+        ("Room 1.2", "go to room 1.2.", "go to Room 1.2."),
+        ("1/2", "tracks 1, 2 and 3", "tracks 1, 2 and 3"),
+        ("-5", "set it to 5", "set it to 5"),
+        ("50%", "wait 50 minutes", "wait 50 minutes"),
+        ("Blink-182", "play blink 182", "play Blink-182"),
+        ("R2D2", "call R2-D2", "call R2D2"),
         ("Kitchen Light", "the kitchen. Light it", "the kitchen. Light it"),
     ],
 )
 def test_terms_are_spelled_as_listed_and_other_words_are_left_alone(term, said, expected):
     assert write([said.encode()], parse_language("en"), Respeller([term])).string == expected
+
+
+def respelled(said, *terms):
+    return write([said.encode()], parse_language("en"), Respeller(terms)).string
+
+
+def test_terms_that_differ_only_in_their_numbers_can_both_be_listed():
+    assert respelled("room 12 or room 1.2", "Room 1.2", "Room 12") == "Room 12 or Room 1.2"
+
+
+NUMBERED = st.from_regex(r"(room )?[12]([-.,:/ ]?[12]){0,2}", fullmatch=True)
+
+
+@given(NUMBERED, NUMBERED)
+def test_no_term_changes_a_number(said, term):
+    def numbers(text):
+        return re.findall(r"\d[\d.,:/]*", text)
+
+    assert numbers(respelled(said, term.title())) == numbers(said)

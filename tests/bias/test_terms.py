@@ -37,3 +37,9 @@ def test_any_state_is_hashable_and_owes_nothing_once_the_text_ends(pieces):
         assert 0 <= following.provisional <= following.bonus
         state = following
     assert bias.advance(state, b"", 0.0).provisional == 0
+
+
+@pytest.mark.parametrize("term", ["Room 1.2", "Room 12"])
+def test_a_term_favours_no_way_of_grouping_its_digits(term):
+    decimal, whole = (b" room", b" 1", b".", b"2"), (b" room", b" 12")
+    assert bonus(*decimal, term=term) == bonus(*whole, term=term) > 0
