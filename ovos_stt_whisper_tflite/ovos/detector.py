@@ -12,6 +12,7 @@ from ovos_plugin_manager.templates.transformers import AudioLanguageDetector
 from ..errors import WhisperTFLiteError
 from ..languages import Language, is_auto
 from .handover import handed_capture
+from .stt import preferred
 
 LOG = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class WhisperTFLiteLanguageDetector(AudioLanguageDetector):  # type: ignore[misc
     def detect(
         self, audio_data: Any, valid_langs: Iterable[str] | None = None
     ) -> tuple[str, float]:
-        among = valid_langs or [language.tag for language in self._household]
+        among = preferred(valid_langs) or [language.tag for language in self._household]
         return self._service.identify(audio_data, among)
 
     def on_audio(self, audio_data: bytes) -> bytes:

@@ -19,6 +19,7 @@ from ..errors import WhisperTFLiteError
 from ..forks import PerProcess
 from ..languages import COMMON_CODES, NAMES, WHISPER_CODES
 from ..results import Transcript
+from .assistant_text import assistant_text
 from .capture import Call, Capture
 from .handover import hand_over
 
@@ -102,18 +103,32 @@ class WhisperTFLiteSTT(StreamingSTT):  # type: ignore[misc]
         try:
             if self._capture.get().closes_own_audio(threading.current_thread()):
                 return None
-            return self._live_transcript(None).text
+            return self._text(self._live_transcript(None))
         except WhisperTFLiteError as error:  # no host catches it here
             LOG.error("%s", error)
             return None
 
     def execute(self, audio: Any = None, language: str | None = None) -> str:
-        return self._transcript(audio, language).text
+        return self._text(self._transcript(audio, language))
 
     def transcribe(self, audio: Any = None, lang: str | None = None) -> list[tuple[str, float]]:
-        """Silence is `[("", 0.0)]`, since `[]` would call the fallback. Failure raises."""
+        """Failure raises. Silence is `[("", 0.0)]`, or `[]` given both audio and a language.
+
+        On `[]` the dinkum listener (no audio) would ask its fallback, and the simple listener (no
+        language) would retry for ever. HiveMind gives both, and takes any result for an utterance.
+        """
         transcript = self._transcript(audio, lang)
-        return [(transcript.text, transcript.confidence)]
+        if text := self._text(transcript):
+            return [(text, transcript.confidence)]
+        return [] if audio is not None and lang else [("", 0.0)]
+
+    def _text(self, transcript: Transcript) -> str:
+        if not transcript.language:
+            return ""
+        settings, vocabulary = self._service.pipeline.settings, self._service.pipeline.vocabulary
+        code = "en" if settings.task == "translate" else settings.language(transcript.language).code
+        phrases = [segment.text for segment in transcript.segments]
+        return assistant_text(phrases, code, vocabulary.respeller if vocabulary else None)
 
     def _transcript(self, audio: Any, lang: str | None) -> Transcript:
         if audio is None:
@@ -136,13 +151,19 @@ class WhisperTFLiteSTT(StreamingSTT):  # type: ignore[misc]
     def detect_language(
         self, audio: Any, valid_langs: Iterable[str] | None = None
     ) -> tuple[str, float]:
-        return self._service.identify(audio, valid_langs)
+        return self._service.identify(audio, preferred(valid_langs))
 
     def create_streaming_thread(self) -> StreamHandle:
         return StreamHandle()
 
     def shutdown(self) -> None:
         _shut_down(self._capture, self._service)
+
+
+def preferred(tags: Iterable[str] | None) -> list[str]:
+    """None of them if a host offers every language that we have, as the HTTP server does."""
+    offered = [tags] if isinstance(tags, str) else list(tags or ())
+    return [] if set(offered) >= LANGUAGE_CONFIGS.keys() else offered
 
 
 def _this_call() -> Call:

@@ -25,6 +25,11 @@ SPOKEN = {
     "thanks": "Thank you.",
     "no-no-no": "No, no, no.",
     "phone": "Call five five five, two two one one.",
+    "alarm-morning": "Set an alarm for six forty-five A.M.",
+    "alarm-evening": "Set an alarm for ten oh five P.M.",
+    "cancel": "No, cancel that.",
+    "date": "What's the date?",
+    "volume": "Set the volume to fifty-one percent.",
     "station": "Play Radio Kavinsky in the living room.",
 }
 

@@ -1,0 +1,71 @@
+"""Times in English words that the date parser misreads: it takes "half past six" for 6:00."""
+
+import re
+from collections.abc import Iterator
+
+from ..bias.respelling import Edit
+from .clock_times import MERIDIEM, clock_edit
+from .clock_words import Context, clock_words
+
+NUMBERS = {
+    **dict(one=1, two=2, three=3, four=4, five=5, six=6, seven=7, eight=8, nine=9, ten=10),
+    **dict(eleven=11, twelve=12, twenty=20, twentyfive=25, quarter=15, half=30),
+}
+DIGIT = r"[1-9]|one|two|three|four|five|six|seven|eight|nine"
+HOUR = rf"(?P<hour>1[0-2]|ten|eleven|twelve|{DIGIT})"
+MINUTES = r"(?P<minutes>half|quarter|twenty[ -]five|twenty|ten|five|2[05]|10|5)"
+START, END = r"(?<![\w.:-])", rf"(?:\s*{MERIDIEM}|\b(?![-.,:]\w))"
+
+PAST_OR_TO = re.compile(
+    rf"{START}(?:a (?=quarter))?{MINUTES}(?: minutes)?[ -](?P<side>past|to)[ -]{HOUR}{END}", re.I
+)
+OH_MINUTES = re.compile(rf"{START}{HOUR}[\s-]+oh?[\s-]+(?P<minutes>{DIGIT}){END}", re.I)
+# "Six forty-five" sounds like "six four to five", and Whisper may write "64 to 5". But "14 to 5"
+# and "24 to 5" could be minutes before the hour.
+FORTY = re.compile(rf"{START}(?![12]4){HOUR}(?:4| four)(?: to |-)(?P<minutes>{DIGIT}){END}", re.I)
+OCLOCK = re.compile(rf"{START}{HOUR} o['’]clock\s+{MERIDIEM}", re.I)
+
+
+def english_times(text: str) -> Iterator[Edit]:
+    for found in OCLOCK.finditer(text):
+        yield clock_edit(found, _value(found["hour"]), None)
+    for pattern, tens in (OH_MINUTES, 0), (FORTY, 4):
+        for found in filter(_is_expected, pattern.finditer(text)):
+            yield clock_edit(found, _value(found["hour"]), f"{tens}{_value(found['minutes'])}")
+    for found in PAST_OR_TO.finditer(text):
+        hour, minutes = _value(found["hour"]), _value(found["minutes"])
+        if found["side"].lower() == "past":
+            if _is_expected(found):
+                yield clock_edit(found, hour, f"{minutes:02}")
+        elif _counts_back(found):
+            yield clock_edit(found, hour - 1 or 12, str(60 - minutes))
+
+
+def _value(number: str) -> int:
+    return int(number) if number.isdigit() else NUMBERS[re.sub("[ -]", "", number.lower())]
+
+
+def _context(found: re.Match[str]) -> Context:
+    words = clock_words("en")
+    assert words
+    return Context.of(found, words)
+
+
+def _is_expected(found: re.Match[str]) -> bool:
+    """Not "room one oh one"."""
+    context = _context(found)
+    is_led_up_to = context.is_announced or context.dates_an_event or context.is_alone
+    if found["half"]:
+        return is_led_up_to or not context.mentions(context.words.span)
+    return is_led_up_to and context.ends_like_a_time
+
+
+def _counts_back(found: re.Match[str]) -> bool:
+    """Not a range, as in "open 5 to 9 pm"; nor "ten to 12 pm", which is in the other half-day."""
+    context, minutes = _context(found), found["minutes"].lower()
+    if minutes == "half" or (found["half"] and _value(found["hour"]) == 12):
+        return False
+    if minutes == "quarter":
+        return _is_expected(found)
+    is_one_time = context.calls_for_one_time and not context.mentions(context.words.span)
+    return is_one_time and _is_expected(found)
