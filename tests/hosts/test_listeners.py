@@ -8,7 +8,7 @@ import soundfile
 from ovos_stt_whisper_tflite.settings import DETECTOR_NAME, PLUGIN_NAME
 
 from ..support.processes import run
-from ..support.speech import RATE, SAYS, clip, words
+from ..support.speech import RATE, SAYS, clip, silence, words
 
 
 def test_dinkum_hears_the_assistants_language(assistant, stack):
@@ -56,6 +56,17 @@ def test_dinkum_transcribes_audio_from_the_bus_during_a_live_capture(assistant, 
     ]
     assert (words(text), confidence > 0.6) == (SAYS["door"], True)
     assert ovos.heard()[0] == SAYS["austen-5"]
+
+
+def test_dinkum_finds_no_utterance_in_silence_from_the_bus(assistant, stack):
+    ovos = assistant(stack)
+    ovos.start_dinkum()
+    soundfile.write(wav := io.BytesIO(), silence(1), RATE, format="WAV")
+    request = {"audio": base64.b64encode(wav.getvalue()).decode(), "lang": "en-US"}
+    ovos.send("recognizer_loop:b64_transcribe", **request)
+    assert ovos.wait_for("recognizer_loop:b64_transcribe.response", 30)["transcriptions"] == []
+    ovos.send("recognizer_loop:b64_audio", **request)
+    assert ovos.wait_for("recognizer_loop:speech.recognition.unknown", 30) is not None
 
 
 @pytest.mark.parametrize("mode", ["hybrid_listen", "continuous_listen"])

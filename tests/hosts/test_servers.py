@@ -29,6 +29,21 @@ def test_the_http_server_takes_any_language_and_rate(assistant):
     assert post("lang_detect", clip("russian"), valid_langs="en-US,ru-RU").json()["lang"] == "ru-RU"
 
 
+def test_the_http_servers_auto_keeps_to_the_households_languages(assistant):
+    port = free_port()
+    options = ["--engine", PLUGIN_NAME, "--host", "127.0.0.1", "--port", port]
+    ovos = assistant("servers", lang="en-US", secondary_langs=["es-ES"])
+    ovos.start("ovos-stt-server", *options)
+    eventually(lambda: is_listening(port))
+
+    def heard(name):
+        url = f"http://127.0.0.1:{port}/stt?lang=auto"
+        return words(requests.post(url, pcm(clip(name)), timeout=60).text)
+
+    assert heard("spanish") == SAYS["spanish"]
+    assert heard("russian") != SAYS["russian"]
+
+
 def test_eight_wyoming_clients_at_once_each_get_their_own_answer(assistant):
     port = free_port()
     options = ["--plugin-name", PLUGIN_NAME, "--uri", f"tcp://127.0.0.1:{port}"]

@@ -25,12 +25,30 @@ class PacedMicrophone(Microphone):
         pass
 
     def read_chunk(self):
-        time.sleep(self.seconds_per_chunk)
+        self._wait()
         if SPEECH.exists():
-            self._pending += SPEECH.read_bytes()
-            SPEECH.unlink()
+            self._take_speech()
         chunk, self._pending = self._pending[: self.chunk_size], self._pending[self.chunk_size :]
         return chunk.ljust(self.chunk_size, b"\0")
+
+    def _wait(self):
+        time.sleep(self.seconds_per_chunk)
+
+    def _take_speech(self):
+        self._pending += SPEECH.read_bytes()
+        SPEECH.unlink()
+
+
+class HurriedMicrophone(PacedMicrophone):
+    """Wakes the listener for whatever is put in SPEECH, and gives that as fast as it is read."""
+
+    def _wait(self):
+        if not self._pending:
+            super()._wait()
+
+    def _take_speech(self):
+        super()._take_speech()
+        WAKE.touch()
 
 
 class Vad(VADEngine):
