@@ -23,12 +23,17 @@ OH_MINUTES = re.compile(rf"{START}{HOUR}[\s-]+oh?[\s-]+(?P<minutes>{DIGIT}){END}
 # "Six forty-five" sounds like "six four to five", and Whisper may write "64 to 5". But "14 to 5"
 # and "24 to 5" could be minutes before the hour.
 FORTY = re.compile(rf"{START}(?![12]4){HOUR}(?:4| four)(?: to |-)(?P<minutes>{DIGIT}){END}", re.I)
-OCLOCK = re.compile(rf"{START}{HOUR} o['’]clock\s+{MERIDIEM}", re.I)
+WHOLE_HOUR = re.compile(rf"{START}{HOUR}(?P<oclock> o['’]clock)?(?:\s+{MERIDIEM})?", re.I)
 
 
 def english_times(text: str) -> Iterator[Edit]:
-    for found in OCLOCK.finditer(text):
-        yield clock_edit(found, _value(found["hour"]), None)
+    # In words, "wake me up at seven am" can be taken for "is it already seven".
+    for found in WHOLE_HOUR.finditer(text):
+        hour = _value(found["hour"])
+        if found["half"] and (found["oclock"] or _context(found).calls_for_one_time):
+            yield clock_edit(found, hour, None)
+        elif found["oclock"] and _context(found).calls_for_one_time:
+            yield Edit(*found.span("hour"), str(hour))
     for pattern, tens in (OH_MINUTES, 0), (FORTY, 4):
         for found in filter(_is_expected, pattern.finditer(text)):
             yield clock_edit(found, _value(found["hour"]), f"{tens}{_value(found['minutes'])}")
