@@ -113,6 +113,8 @@ class Reader:
             chance = max(reading.speech_probability for reading in missed)
             return [_with_missing(whole, miss.share * chance)]
         other = yield from self._read(other_side, context)
+        if whole.text and not any(reading.text for reading in other):  # too little to judge alone
+            other = [_narrowed(whole, other_side)]
         parts = missed + other if miss.is_before_cut else other + missed
         return parts if _adds_text(parts, whole) else [whole]
 
@@ -191,6 +193,18 @@ def _adds_text(parts: list[Reading], whole: Reading) -> bool:
 
 def _letter_count(text: str) -> int:
     return sum(map(str.isalnum, text))
+
+
+def _narrowed(reading: Reading, part: Phrase) -> Reading:
+    """The same text, as that of one part of its phrase."""
+    offset = seconds_at(part.span.start - reading.phrase.span.start)
+    length = seconds_at(len(part.voice))
+
+    def moved(time: float) -> float:
+        return min(max(time - offset, 0.0), length)
+
+    words = tuple(Word(word.text, moved(word.start), moved(word.end)) for word in reading.words)
+    return replace(reading, phrase=part, words=words)
 
 
 def _with_missing(reading: Reading, share: float) -> Reading:

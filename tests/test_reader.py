@@ -66,6 +66,15 @@ def test_every_word_comes_once_whichever_sentences_a_pass_skips(sentences, kept)
     assert edges[1:-1:2] == edges[2::2]
 
 
+def test_a_word_that_is_too_little_to_judge_alone_is_kept_beside_the_mended_sentence():
+    def keeps(edges):
+        is_lone_word = len(edges) == 1 and edges[0][1] - edges[0][0] == WORD_FRAMES
+        return [] if is_lone_word else edges[:1]
+
+    parts, _ = read(ratings(1, 5), keeps)
+    assert [len(part.text.split()) for part in parts] == [1, 5]
+
+
 def test_a_cough_costs_one_more_pass_and_little_confidence():
     [only], passes = read(ratings(6) + ratings(2, rating=COUGH), keeps=list)
     assert (len(only.text.split()), passes) == (6, 2)

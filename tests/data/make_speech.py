@@ -27,6 +27,7 @@ SPOKEN = {
     "phone": "Call five five five, two two one one.",
     "alarm-morning": "Set an alarm for six forty-five A.M.",
     "alarm-evening": "Set an alarm for ten oh five P.M.",
+    "six-forty-five": "Wake me up at six forty-five a.m.",
     "cancel": "No, cancel that.",
     "date": "What's the date?",
     "volume": "Set the volume to fifty-one percent.",
