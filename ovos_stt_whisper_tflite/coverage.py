@@ -1,10 +1,10 @@
-"""Checks a reading against the voiced audio, and says where to cut so that the rest gets read.
+"""Checks a reading against the voiced audio, and finds the part that it has left out.
 
 Whisper without timestamps often writes one sentence and stops, or skips the first. Everything
 here counts in the voice detector's frames.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -23,9 +23,10 @@ SHORTEST_PAUSE = frames_in(0.12)
 SENTENCE_PAUSE = frames_in(0.25)
 SHORTEST_SENTENCE = frames_in(0.7)  # of voice; less does not tell a language
 # How much voice must go without a token before it is read again.
-SHORTEST_LONE_MISS = frames_in(0.25)  # set off by pauses, as one word may be
-SHORTEST_MISS = frames_in(0.6)  # with a pause to cut at
-SHORTEST_UNBROKEN_MISS = frames_in(1.2)  # with none, so that the cut may fall in a word
+SHORTEST_LONE_MISS = frames_in(0.25)  # a whole stretch between pauses, as one word may be
+SHORTEST_MISS = frames_in(0.6)  # most of a stretch, at whose edge a token may have strayed
+MOST_OF_A_STRETCH = 0.55
+SHORTEST_UNBROKEN_MISS = frames_in(1.2)  # anywhere; less is a drawn-out word
 
 
 class Run(NamedTuple):
@@ -42,9 +43,12 @@ class Run(NamedTuple):
 
 
 class Miss(NamedTuple):
-    cut: int  # the frame at which to part the phrase
-    is_before_cut: bool
-    share: float  # of the phrase's voice
+    """The part of a phrase to read again."""
+
+    start: int
+    stop: int
+    share: float  # of the phrase's voice, that no token covers there
+    has_tokens: bool  # whether some of the text comes from it
 
 
 def pauses(voice: Sequence[float]) -> list[Run]:
@@ -71,38 +75,52 @@ def voiced_frames(voice: Sequence[float]) -> int:
 def find_miss(
     voice: Sequence[float], pieces: Sequence[bytes], heard_at: Sequence[float]
 ) -> Miss | None:
-    """The longest stretch of speech that no token covers, if it is long enough to be words."""
+    """The most speech that no token covers, if it is enough to be words."""
     covered = _covered(len(voice), pieces, heard_at)
-    if not any(covered):
+    unread = [
+        0.0 if is_covered else rating for rating, is_covered in zip(voice, covered, strict=True)
+    ]
+    if not any(covered) or voiced_frames(unread) < SHORTEST_LONE_MISS:
         return None
-    gaps = [(voiced_frames(voice[slice(*gap)]), gap) for gap in _runs([not c for c in covered])]
-    for missed, gap in sorted(gaps, reverse=True):
-        if missed >= SHORTEST_LONE_MISS and (cut := _cut(voice, gap, missed)):
-            is_before_cut = 2 * voiced_frames(voice[gap.start : cut]) > missed
-            return Miss(cut, is_before_cut, missed / voiced_frames(voice))
-    return None
-
-
-def _cut(voice: Sequence[float], gap: Run, missed: int) -> int | None:
-    all_pauses = pauses(voice)
-    # A stray token at the first word of a skipped sentence must not hide the pause before it.
-    reach = SHORTEST_MISS if missed >= SHORTEST_MISS else 0
-    near = [p for p in all_pauses if p.stop >= gap.start - reach and p.start <= gap.stop + reach]
-    if near and (missed >= SHORTEST_MISS or _holds_a_lone_word(voice, gap, all_pauses)):
-        return max(near, key=lambda pause: pause.length).middle
-    if missed < SHORTEST_UNBROKEN_MISS:
+    edges = [0, *(pause.middle for pause in pauses(voice)), len(voice)]
+    part = _skipped_stretches(voice, unread, edges) or _unbroken_gap(unread, covered, edges)
+    if not part:
         return None
-    return gap.start or gap.stop
+    missed = voiced_frames(unread[slice(*part)])
+    has_tokens = missed < voiced_frames(voice[slice(*part)])
+    return Miss(part.start, part.stop, missed / voiced_frames(voice), has_tokens)
 
 
-def _holds_a_lone_word(voice: Sequence[float], gap: Run, all_pauses: list[Run]) -> bool:
-    edges = [0, *(pause.middle for pause in all_pauses), len(voice)]
-    for start, stop in pairwise(edges):
-        voiced = voiced_frames(voice[start:stop])
-        missed = voiced_frames(voice[max(start, gap.start) : min(stop, gap.stop)])
-        if missed == voiced >= SHORTEST_LONE_MISS:
-            return True
-    return False
+def _skipped_stretches(
+    voice: Sequence[float], unread: Sequence[float], edges: list[int]
+) -> Run | None:
+    """The run of stretches between pauses that has the most unread voice."""
+
+    def is_skipped(start: int, stop: int) -> bool:
+        voiced, missed = voiced_frames(voice[start:stop]), voiced_frames(unread[start:stop])
+        return missed == voiced or missed >= max(SHORTEST_MISS, MOST_OF_A_STRETCH * voiced)
+
+    skipped = [is_skipped(start, stop) for start, stop in pairwise(edges)]
+    if all(skipped):
+        return None
+    parts = (Run(edges[run.start], edges[run.stop]) for run in _runs(skipped))
+    return _most_unread(parts, unread, SHORTEST_LONE_MISS)
+
+
+def _unbroken_gap(unread: Sequence[float], covered: list[bool], edges: list[int]) -> Run | None:
+    """Widened to the pauses around it, unless there are none and the cut must fall in speech."""
+    gap = _most_unread(_runs([not c for c in covered]), unread, SHORTEST_UNBROKEN_MISS)
+    if not gap or len(edges) == 2:
+        return gap
+    stretches = (Run(start, stop) for start, stop in pairwise(edges))
+    return _most_unread(
+        (s for s in stretches if s.stop > gap.start and s.start < gap.stop), unread, 0
+    )
+
+
+def _most_unread(parts: Iterable[Run], unread: Sequence[float], least: int) -> Run | None:
+    missed, part = max(((voiced_frames(unread[slice(*p)]), p) for p in parts), default=(0, None))
+    return part if missed >= least else None
 
 
 def _covered(frames: int, pieces: Sequence[bytes], heard_at: Sequence[float]) -> list[bool]:

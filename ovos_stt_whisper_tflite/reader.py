@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .arrays import Floats
 from .audio.vad import frames_in
 from .bias.vocabulary import Vocabulary
-from .coverage import Miss, find_miss, sentence_cuts
+from .coverage import Miss, find_miss, sentence_cuts, voiced_frames
 from .decode_thread import DecodeThread, Priority
 from .futures import Chain, result_of, start_chain
 from .languages import COMMON_CODES, Language, parse_language
@@ -93,7 +93,7 @@ class Reader:
             if _are_in_several_languages(parts) or _adds_text(parts, whole):
                 return parts
         miss = find_miss(phrase.voice, decoding.pieces, decoding.heard_at)
-        if miss and phrase.can_be_cut_at(miss.cut):
+        if miss and phrase.can_be_cut_at(miss.start) and phrase.can_be_cut_at(miss.stop):
             if not context.cuts_left:
                 return [_with_missing(whole, miss.share)]
             return (yield from self._mend(whole, miss, deeper))
@@ -105,18 +105,25 @@ class Reader:
         return earlier + later
 
     def _mend(self, whole: Reading, miss: Miss, context: Context) -> Chain[list[Reading]]:
-        """Reads each side of the cut alone, so that no word can come twice."""
-        before, after = whole.phrase.cut_at(miss.cut)
-        missed_side, other_side = (before, after) if miss.is_before_cut else (after, before)
-        missed = yield from self._read(missed_side, context)
-        if not any(reading.text for reading in missed):  # a cough, most likely
+        """Reads the missed part and each side of it alone, so that no word can come twice."""
+        phrase = whole.phrase
+        missed = yield from self._read(phrase.part(miss.start, miss.stop), context)
+        if not any(reading.text for reading in missed):  # a breath or a cough, most likely
             chance = max(reading.speech_probability for reading in missed)
             return [_with_missing(whole, miss.share * chance)]
-        other = yield from self._read(other_side, context)
-        if whole.text and not any(reading.text for reading in other):  # too little to judge alone
-            other = [_narrowed(whole, other_side)]
-        parts = missed + other if miss.is_before_cut else other + missed
+
+        before = yield from self._read_voice(phrase.part(0, miss.start), context)
+        after = yield from self._read_voice(phrase.part(miss.stop, len(phrase.voice)), context)
+        sides = before + after
+        if len(sides) == 1 and not sides[0].text and not miss.has_tokens:
+            # All of the first text came from that side, which is too little to judge alone.
+            kept = [_narrowed(whole, sides[0].phrase)]
+            before, after = (kept, []) if before else ([], kept)
+        parts = before + missed + after
         return parts if _adds_text(parts, whole) else [whole]
+
+    def _read_voice(self, part: Phrase, context: Context) -> Chain[list[Reading]]:
+        return (yield from self._read(part, context)) if voiced_frames(part.voice) else []
 
     def _route(self, phrase: Phrase, cuts: list[int], context: Context) -> Chain[Decoding]:
         edges = map(seconds_at, [0, *cuts, len(phrase.voice)] if cuts else [])

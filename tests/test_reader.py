@@ -75,6 +75,25 @@ def test_a_word_that_is_too_little_to_judge_alone_is_kept_beside_the_mended_sent
     assert [len(part.text.split()) for part in parts] == [1, 5]
 
 
+def test_text_from_the_part_that_is_read_again_is_not_also_kept():
+    def keeps(edges):
+        is_whole = len(edges) == 2
+        return (
+            [(edges[0][0], edges[0][0] + 2 * WORD_FRAMES), edges[1]]
+            if is_whole
+            else [edge for edge in edges if edge[1] - edge[0] > WORD_FRAMES]
+        )
+
+    parts, _ = read(ratings(9, 1), keeps)
+    assert [len(part.text.split()) for part in parts] == [9, 0]
+
+
+def test_a_drawn_out_last_word_or_a_breath_between_sentences_costs_no_long_pass():
+    voice = ratings(8) + ratings(1, rating=COUGH) + ratings(8)
+    [only], passes = read(voice, lambda edges: [(start, stop - 20) for start, stop in edges])
+    assert (len(only.text.split()), passes) == (12, 2)
+
+
 def test_a_cough_costs_one_more_pass_and_little_confidence():
     [only], passes = read(ratings(6) + ratings(2, rating=COUGH), keeps=list)
     assert (len(only.text.split()), passes) == (6, 2)

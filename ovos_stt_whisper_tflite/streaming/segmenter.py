@@ -52,27 +52,33 @@ class Phrase:
     def halves(self) -> tuple[Phrase, Phrase]:
         """Two phrases that overlap, as those of unbroken speech do."""
         stop = (len(self.voice) + OVERLAP) // 2
-        return self._up_to(stop, runs_on=True), self._from(stop - OVERLAP, follows_on=True)
+        first, second = self.part(0, stop), self.part(stop - OVERLAP, len(self.voice))
+        return (
+            replace(first, span=replace(first.span, runs_on=True)),
+            replace(second, span=replace(second.span, follows_on=True)),
+        )
 
     def can_be_cut_at(self, frame: int) -> bool:
         """Not where another phrase overlaps it, since the two are joined there word by word."""
-        in_first_seam = self.span.follows_on and frame < OVERLAP
-        in_last_seam = self.span.runs_on and frame > len(self.voice) - OVERLAP
+        in_first_seam = self.span.follows_on and 0 < frame < OVERLAP
+        in_last_seam = self.span.runs_on and 0 < len(self.voice) - frame < OVERLAP
         return not in_first_seam and not in_last_seam
 
     def cut_at(self, frame: int) -> tuple[Phrase, Phrase]:
-        return self._up_to(frame, runs_on=False), self._from(frame, follows_on=False)
+        return self.part(0, frame), self.part(frame, len(self.voice))
+
+    def part(self, start: int, stop: int) -> Phrase:
+        span = Span(
+            self.span.start + start,
+            self.span.start + stop,
+            runs_on=self.span.runs_on and stop == len(self.voice),
+            follows_on=self.span.follows_on and start == 0,
+        )
+        samples = slice(start * FRAME_SAMPLES, stop * FRAME_SAMPLES)
+        return Phrase(span, self.audio[samples], self.voice[start:stop])
 
     def levelled(self) -> Floats:
         return levelled(self.audio, self.voice)
-
-    def _up_to(self, frame: int, runs_on: bool) -> Phrase:
-        span = replace(self.span, stop=self.span.start + frame, runs_on=runs_on)
-        return Phrase(span, self.audio[: frame * FRAME_SAMPLES], self.voice[:frame])
-
-    def _from(self, frame: int, follows_on: bool) -> Phrase:
-        span = replace(self.span, start=self.span.start + frame, follows_on=follows_on)
-        return Phrase(span, self.audio[frame * FRAME_SAMPLES :], self.voice[frame:])
 
 
 class Segmenter:
