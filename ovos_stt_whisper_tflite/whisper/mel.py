@@ -24,17 +24,19 @@ def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
     power = (np.square(spectrum.real) + np.square(spectrum.imag)).astype(np.float32, copy=False)
 
     # A sparse sum: a matrix product would wake the BLAS threads, which compete with ours.
-    columns, heights, starts = _filters(bins)
-    energy = np.add.reduceat(power[:, columns] * heights, starts, axis=1)
+    by_frequency = np.ascontiguousarray(power.T)
+    energy = np.zeros((bins, len(power)), np.float32)
+    for filters, frequencies, heights in _filter_taps(bins):
+        energy[filters] += by_frequency[frequencies] * heights
     decades = np.full((frames, bins), -10.0, np.float32)
-    decades[: len(energy)] = np.log10(np.maximum(energy, 1e-10))
+    decades[: len(power)] = np.log10(np.maximum(energy, 1e-10)).T
     scaled: Floats = (np.maximum(decades, decades.max() - DYNAMIC_RANGE) + 4) / 4
     return scaled
 
 
 @cache
-def _filters(bins: int) -> tuple[Integers, Floats, Integers]:
-    """Slaney's triangles, end to end: each entry's FFT bin and height, and where each starts."""
+def _filter_taps(bins: int) -> list[tuple[Integers, Integers, Floats]]:
+    """Slaney's triangles. Entry n has those with an n-th tap, and that tap's FFT bin and height."""
     # The scale is linear up to 1 kHz, which is 15 mel, and logarithmic above.
     log_step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2 / 1000) / log_step, bins + 2)
@@ -44,4 +46,7 @@ def _filters(bins: int) -> tuple[Integers, Floats, Integers]:
     triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak))
     rows, columns = np.nonzero(triangles > 0)
     heights = (triangles * 2 / (high - low))[rows, columns].astype(np.float32)
-    return columns, heights, np.searchsorted(rows, np.arange(bins))
+    taps = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    return [
+        (rows[taps == n], columns[taps == n], heights[taps == n, None]) for n in np.unique(taps)
+    ]

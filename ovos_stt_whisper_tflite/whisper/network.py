@@ -87,7 +87,9 @@ class Pass:
         decoder["embeddings"][count:] = 0
         decoder.run()
         for name in self._kv_names:
-            decoder[name][:, new_slots] = decoder[f"new_{name}"][:, :count]
+            cache, new = decoder[name], decoder[f"new_{name}"]
+            for row, slot in enumerate(new_slots):  # for so few, quicker than an index array
+                cache[:, slot] = new[:, row]
 
     def read_prompt(self, prompt: Sequence[int]) -> tuple[Floats, int]:
         """Returns the hidden state after the first token, and the row that holds the last."""
@@ -111,14 +113,17 @@ class Pass:
         return np.array(self._decoder["state"][row])
 
     def rough_logits(self, row: int) -> Floats:
-        return np.array(self._decoder["rough_logits"][row])
+        """A view, to let go of before the next step."""
+        logits: Floats = self._decoder["rough_logits"][row]
+        return logits
 
     def alignment(self, rows: int) -> Floats:
         """(rows, audio positions): where the alignment heads looked, all added up."""
         total: Floats = np.zeros((rows, self.audio_positions), np.float32)
         for layer, heads in self.network.spec.alignment_heads_by_layer.items():
             shares = self._decoder[f"audio_attention.{layer}"]
-            total += shares[heads, :rows, : self.audio_positions].sum(axis=0)
+            for head in heads:
+                total += shares[head, :rows, : self.audio_positions]
         return total
 
     def attention(self, row: int, heads: Sequence[Sequence[int]]) -> Floats:

@@ -43,7 +43,7 @@ class Shortlister:
 def _shortlist(run: Pass, row: int, position: int, first: bool, with_attention: bool) -> Shortlist:
     spec = run.network.spec
     rough = run.rough_logits(row)
-    rough[spec.tokens.suppressed] = -np.inf
+    rough[spec.tokens.suppressed_array] = -np.inf
     if first:
         rough[spec.tokens.suppressed_at_start] = -np.inf
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..arrays import SAMPLE_RATE
+import numpy as np
+
+from ..arrays import SAMPLE_RATE, Integers
 
 MEL_FRAME_SAMPLES = 160  # one log-mel frame, 10 ms
 POSITION_FRAMES = 2
@@ -26,6 +28,10 @@ class SpecialTokens:
     languages: dict[str, int]  # empty for an English-only model
     suppressed: list[int]
     suppressed_at_start: list[int]
+
+    @cached_property
+    def suppressed_array(self) -> Integers:
+        return np.array(self.suppressed, np.intp)
 
     def prompt(self, language: str, task: str) -> list[int]:
         if not self.languages:
