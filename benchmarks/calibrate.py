@@ -36,7 +36,7 @@ MODELS = ("tiny", "base", "base.en", "small")
 # Speech read as a neighbouring language stands in for languages that Whisper knows poorly.
 NEIGHBOURS = dict(de="lb", es="oc", fr="br", nl="af", pt="gl", ru="be", zh="ja")
 # Against one phrase of text from noise, of which the examples have a fifth as many.
-MISSED_SPEECH_COST = 0.35
+MISSED_SPEECH_COST = 0.5
 RIGHT_ENOUGH = 0.25  # character error rate
 HARD_VOICES = (voices.raised, voices.clipped, voices.whispered, voices.far_off)
 

@@ -17,19 +17,19 @@ from .shortlist import Shortlist
 from .tables import softmax
 
 SPEECH_WEIGHTS = {
-    "intercept": -3.92,
-    "clearest_voice": 0.6,
-    "no_speech": -0.7,
-    "annotation": -1.02,
-    "mean_log_prob": -0.03,
-    "voice_per_token": 0.51,
-    "length": -0.17,
-    "steadiness": 2.58,
-    "clear_voice": -1.04,
-    "exclaimed": -1.37,
-    "lone_word": -1.91,
-    "variety": 1.74,
-    "capitals": -2.26,
+    "intercept": -4.1,
+    "clearest_voice": 0.54,
+    "no_speech": -0.65,
+    "annotation": -1.01,
+    "mean_log_prob": -0.09,
+    "voice_per_token": 0.67,
+    "length": -0.06,
+    "steadiness": 3.03,
+    "clear_voice": -1.11,
+    "exclaimed": -1.29,
+    "lone_word": -1.82,
+    "variety": 1.76,
+    "capitals": -2.3,
 }
 CONFIDENCE_WEIGHTS = {
     "intercept": -1.49,
