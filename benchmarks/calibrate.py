@@ -27,7 +27,7 @@ from ovos_stt_whisper_tflite.model import Ending, Request
 from ovos_stt_whisper_tflite.streaming.endpointing import UTTERANCE
 from ovos_stt_whisper_tflite.streaming.segmenter import Segmenter
 from ovos_stt_whisper_tflite.text import write
-from ovos_stt_whisper_tflite.whisper import judgement, model
+from ovos_stt_whisper_tflite.whisper import judgement
 
 from . import corpus, voices
 from .engines import reader_of
@@ -38,6 +38,7 @@ NEIGHBOURS = dict(de="lb", es="oc", fr="br", nl="af", pt="gl", ru="be", zh="ja")
 # Against one phrase of text from noise, of which the examples have a fifth as many.
 MISSED_SPEECH_COST = 0.5
 RIGHT_ENOUGH = 0.25  # character error rate
+GATHER_EVIDENCE = "ovos_stt_whisper_tflite.whisper.decoding.gather_evidence"
 HARD_VOICES = (voices.raised, voices.clipped, voices.whispered, voices.far_off)
 
 
@@ -55,8 +56,9 @@ def readings(recognizer, audio, lang):
     reader, segmenter, found = reader_of(recognizer, lang), Segmenter(UTTERANCE), []
     for phrase in segmenter.feed(audio) + segmenter.finish():
         request = Request(phrase.levelled(), phrase.voice, reader.languages, beam_size=4)
-        with patch.object(model, "gather_evidence", wraps=model.gather_evidence) as gather:
-            decoding = reader.model.submit(methodcaller("decode", request), Priority.LONG).result()
+        with patch(GATHER_EVIDENCE, wraps=judgement.gather_evidence) as gather:
+            work = methodcaller("decode", [request])
+            [decoding] = reader.model.submit(work, Priority.LONG).result()
         text = write(decoding.pieces, reader.languages[0], Respeller([])).string
         if text and decoding.ending is not Ending.LOOPED:
             evidence = judgement.gather_evidence(*gather.call_args.args)

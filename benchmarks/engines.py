@@ -11,6 +11,7 @@ from pathlib import Path
 CACHE = Path(__file__).parent.parent / ".cache" / "benchmarks"
 OURS, FASTER_WHISPER, WHISPER_CPP = "ours", "faster-whisper", "whisper.cpp"
 BASELINE = "baseline"  # another checkout of ours
+BASELINE_MODELS = str(CACHE / BASELINE)  # apart, as it may not read our bundle format
 PEERS = (FASTER_WHISPER, WHISPER_CPP)
 
 
@@ -82,7 +83,7 @@ def _ours(model, threads, settings):
 
 def _baseline(model, threads, settings):
     sys.path.insert(0, settings.pop("checkout"))
-    return _ours(model, threads, settings)
+    return _ours(model, threads, {"model_dir": BASELINE_MODELS, **settings})
 
 
 def _faster_whisper(weights, threads, settings):

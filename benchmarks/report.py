@@ -2,15 +2,27 @@
 
 import argparse
 
-from . import corpus
+from . import corpus, processor
+
+
+class Parser(argparse.ArgumentParser):
+    def parse_args(self):
+        options = super().parse_args()
+        if options.avx2_only:
+            processor.restart_with_avx2_only()
+        print(processor.describe(), flush=True)
+        return options
 
 
 def parser(description):
-    options = argparse.ArgumentParser(description=description)
+    options = Parser(description=description)
     options.add_argument("corpus", help="a folder of sets, each with a manifest.jsonl")
     options.add_argument("--model", default="base")
     options.add_argument("--threads", type=int, default=2)
     options.add_argument("--split", choices=corpus.SPLITS, default="test")
+    options.add_argument(
+        "--avx2-only", action="store_true", help="hide AVX-512 and VNNI from every engine"
+    )
     return options
 
 

@@ -1,5 +1,6 @@
 """The thread that runs one model: it steps one pass at a time, the most urgent first."""
 
+import logging
 import os
 import threading
 import time
@@ -15,9 +16,12 @@ from typing import Any, Protocol, TypeVar
 from .errors import LimitError, ModelError
 from .forks import at_work
 from .futures import fail, succeed
+from .memory import trim_heap
 from .model import Model, Steps
 from .runtime import running_on
 from .threads import start_thread
+
+LOG = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -25,6 +29,7 @@ MAX_WAITING_CALLERS = 64
 MAX_RESTARTS = 8  # for each higher priority; then a pass runs on, so that it cannot be starved
 RESERVE_SECONDS = 0.3  # a little over two of the listener's chunks
 LONGEST_HOLD = 10.0  # seconds that commands on their way can keep a long pass from starting
+IDLE_SECONDS = 20.0  # then spare memory goes back to the system
 
 
 class Priority(IntEnum):
@@ -40,6 +45,9 @@ class ModelSlot(Protocol):
     def get(self) -> Model:
         """Loads it, if need be."""
 
+    def shrink(self) -> bool:
+        """As the model does, if it is loaded."""
+
     def discard(self) -> None: ...
 
 
@@ -47,6 +55,7 @@ class ModelSlot(Protocol):
 class Job:
     work: Callable[[Model], Steps[Any]]
     priority: Priority
+    gives_up: bool = False  # with a result of None, where another job would start again
     # Never marked as running, so that it can be cancelled between any two steps.
     future: Future[Any] = field(default_factory=Future)
     restarts: Counter[Priority] = field(default_factory=Counter)  # by whom it gave way to
@@ -66,9 +75,15 @@ class DecodeThread:
 
     def submit(self, work: Callable[[Model], Steps[T]], priority: Priority) -> Future[T]:
         """`work` is called afresh if a more urgent pass interrupts it."""
+        return self._add(Job(work, priority))
+
+    def attempt(self, work: Callable[[Model], Steps[T]], priority: Priority) -> Future[T | None]:
+        """For work too long to start again: None as soon as a more urgent pass is even expected."""
+        return self._add(Job(work, priority, gives_up=True))
+
+    def _add(self, job: Job) -> Future[Any]:
         if os.getpid() != self._pid:
             raise ModelError("this process was forked in the middle of a recording; start it again")
-        job = Job(work, priority)
         self._queue.add(job)
         return job.future
 
@@ -92,6 +107,10 @@ class JobQueue:
         self._jobs: list[Job] = []  # in order of arrival, with the one that is running
         self._closed = False
         self._changed = threading.Condition()
+
+    @property
+    def _is_reserved(self) -> bool:
+        return time.monotonic() < self.reserved_until
 
     def add(self, job: Job) -> None:
         with self._changed:
@@ -124,9 +143,15 @@ class JobQueue:
                 self._changed.wait(held_for)
             return None
 
+    def stays_empty(self, seconds: float) -> bool:
+        with self._changed:
+            return not self._changed.wait_for(lambda: self._unfinished() or self._closed, seconds)
+
     def must_give_way(self, running: Job) -> bool:
         with self._changed:
             most_urgent = min((job.priority for job in self._unfinished()), default=Priority.LONG)
+        if running.gives_up and running.priority is Priority.LONG and self._is_reserved:
+            return True
         if most_urgent >= running.priority or running.restarts[most_urgent] >= MAX_RESTARTS:
             return False
         running.restarts[most_urgent] += 1
@@ -144,7 +169,21 @@ def _serve(queue: JobQueue, slot: ModelSlot, cores: frozenset[int]) -> None:
                 if error := _run(job, queue, slot):
                     fail(job.future, error)
             del job, error  # or an idle thread would keep the caller, and through it the model
+            if queue.stays_empty(IDLE_SECONDS):
+                with at_work():
+                    _rest(slot)
     slot.discard()
+
+
+def _rest(slot: ModelSlot) -> None:
+    try:
+        if slot.shrink():
+            for _ in slot.get().warm_up(beam_size=1):
+                pass
+    except Exception as error:  # the next caller loads it again, and hears of any lasting fault
+        LOG.warning("the model failed while giving back memory: %r", error)
+        slot.discard()
+    trim_heap()
 
 
 def _run(job: Job, queue: JobQueue, slot: ModelSlot) -> Exception | None:
@@ -153,6 +192,8 @@ def _run(job: Job, queue: JobQueue, slot: ModelSlot) -> Exception | None:
         with closing(job.work(slot.get())) as steps:
             while not job.future.cancelled():
                 if queue.must_give_way(job):
+                    if job.gives_up:
+                        succeed(job.future, None)
                     return None
                 next(steps)
     except StopIteration as finished:

@@ -1,4 +1,4 @@
-"""What a reader asks of a speech model: one pass over one phrase. None of it assumes Whisper."""
+"""What a reader asks of a speech model: one pass over some phrases. None of it assumes Whisper."""
 
 from collections.abc import Collection, Generator, Sequence
 from dataclasses import dataclass
@@ -43,6 +43,10 @@ class Request:
     bias: Bias[Any] | None = None
     timed: bool = False
 
+    @property
+    def expected_language(self) -> Language:
+        return self.previous_language or self.languages[0]
+
 
 @dataclass(frozen=True)
 class LanguageGuess:
@@ -69,10 +73,14 @@ class Decoding:
 class Model(Protocol):
     """It runs one pass at a time: to start another is to drop the one in progress."""
 
-    def decode(self, request: Request) -> Steps[Decoding]: ...
+    def decode(self, requests: Sequence[Request]) -> Steps[list[Decoding]]:
+        """Several phrases are quicker together than in turn. They must have the same effort."""
 
     def identify(self, request: Request) -> Steps[LanguageGuess]:
         """The likeliest of the request's languages."""
 
     def warm_up(self, beam_size: int) -> Steps[None]:
         """Claims a long command's working memory, so that the first one does not wait for it."""
+
+    def shrink(self) -> bool:
+        """Gives back the working memory that long phrases took. False if there was none."""

@@ -16,8 +16,8 @@ from .settings import Settings
 from .store import plan
 from .store.models import Models, Patience
 from .store.progress import Progress
+from .streaming.recording import read_recording
 from .streaming.segmenter import first_speech
-from .streaming.transcription import Transcription
 
 LOG = logging.getLogger(__name__)
 
@@ -60,6 +60,7 @@ class Pipeline:
         patience: Patience = WAIT,
         words: bool = False,
         detect: bool = False,
+        is_live: bool = False,
     ) -> Iterator[Segment]:
         """With `detect`, the configured language is only the user's own, not the recording's."""
         languages = self.settings.candidates(lang)
@@ -67,7 +68,7 @@ class Pipeline:
             reader = self._detecting_reader(languages)
         else:
             reader = self.reader(languages, patience)
-        return Transcription(reader, words=words).run(blocks)
+        return read_recording(reader, blocks, words=words, is_live=is_live)
 
     def identify(
         self,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from .arrays import Floats
@@ -20,8 +20,8 @@ from .streaming.segmenter import Phrase, seconds_at
 from .text import timed_words, write
 
 LONGEST_COMMAND = frames_in(10)  # as in the listener; audio that goes on is a recording
-# The compact window can cause either, so a wider one tells whether they were really said.
-EFFORT_TO_CHECK = {Ending.REPEATED: Effort.MORE, Ending.LOOPED: Effort.MOST}
+# The usual window can cause either, so a wider one tells whether they were really said.
+DOUBTFUL_ENDINGS = (Ending.REPEATED, Ending.LOOPED)
 # A reading of part of the speech has too few words for its voice, and so looks less like speech.
 WORTH_ANOTHER_LOOK = 0.02
 MOST_CUTS = 6  # one within another; it bounds the time that a phrase can take
@@ -60,12 +60,11 @@ class Reader:
     live: bool = False
 
     def read(
-        self, phrase: Phrase, previous_language: Language | None, timed: bool
+        self, phrases: Sequence[Phrase], previous_language: Language | None, timed: bool
     ) -> Future[list[Reading]]:
-        """One reading; or one for each part, if a single pass leaves some of the speech out."""
-        return start_chain(
-            self._read(phrase, Context(previous_language, timed, self._priority(phrase)))
-        )
+        """One reading of each; or one of each part, if a pass leaves some of the speech out."""
+        context = Context(previous_language, timed, self._priority(phrases[-1]))
+        return start_chain(self._read_in_order(phrases, context))
 
     def identify(self, audio: Floats) -> Future[LanguageGuess]:
         request = self._request(audio, ())
@@ -77,10 +76,33 @@ class Reader:
         for model in (self.model, *self.specialists.values()):
             model.reserve()
 
-    def _read(self, phrase: Phrase, context: Context) -> Chain[list[Reading]]:
-        cuts = sentence_cuts(phrase.voice) if len(self.languages) > 1 else []
-        cuts = list(filter(phrase.can_be_cut_at, cuts))
-        decoding = yield from self._route(phrase, cuts, context)
+    def _read_in_order(self, phrases: Sequence[Phrase], context: Context) -> Chain[list[Reading]]:
+        drafts = yield from self._drafts(phrases, context)
+        readings: list[Reading] = []
+        previous = context.previous_language
+        for phrase, draft in zip_longest(phrases, drafts):
+            # A draft could not know the language of the phrase before it, which may tip its own.
+            if draft and previous not in (context.previous_language, draft.guess.language):
+                draft = None
+            timed = context.timed or phrase.span.has_seam
+            own = context._replace(previous_language=previous, timed=timed)
+            for reading in (yield from self._read(phrase, own, draft)):
+                readings.append(reading)
+                previous = reading.language if reading.text else previous
+        return readings
+
+    def _drafts(self, phrases: Sequence[Phrase], context: Context) -> Chain[list[Decoding]]:
+        """A first decoding of each, from one pass; or none, if the model is wanted meanwhile."""
+        if len(phrases) == 1 or self.specialists:
+            return []
+        requests = [self._phrase_request(phrase, context) for phrase in phrases]
+        attempt = self.model.attempt(lambda model: model.decode(requests), context.priority)
+        return (yield from result_of(attempt)) or []
+
+    def _read(
+        self, phrase: Phrase, context: Context, draft: Decoding | None = None
+    ) -> Chain[list[Reading]]:
+        decoding = yield from self._route(phrase, context, draft)
         if decoding.ending is Ending.OUT_OF_ROOM and phrase.can_be_halved:
             return (yield from self._read_parts(phrase.halves(), context._replace(timed=True)))
 
@@ -88,7 +110,7 @@ class Reader:
         if decoding.speech_probability < WORTH_ANOTHER_LOOK:
             return [whole]
         deeper = context._replace(cuts_left=context.cuts_left - 1)
-        if context.cuts_left and (cut := _language_change(decoding.guess, cuts)):
+        if context.cuts_left and (cut := _language_change(decoding.guess, self._cuts(phrase))):
             parts = yield from self._read_parts(phrase.cut_at(cut), deeper)
             if _are_in_several_languages(parts) or _adds_text(parts, whole):
                 return parts
@@ -125,16 +147,12 @@ class Reader:
     def _read_voice(self, part: Phrase, context: Context) -> Chain[list[Reading]]:
         return (yield from self._read(part, context)) if voiced_frames(part.voice) else []
 
-    def _route(self, phrase: Phrase, cuts: list[int], context: Context) -> Chain[Decoding]:
-        edges = map(seconds_at, [0, *cuts, len(phrase.voice)] if cuts else [])
-        request = replace(
-            self._request(phrase.levelled(), phrase.voice),
-            previous_language=context.previous_language,
-            stretches=list(pairwise(edges)),
-            timed=context.timed,
-        )
+    def _route(self, phrase: Phrase, context: Context, draft: Decoding | None) -> Chain[Decoding]:
+        if draft and draft.ending not in DOUBTFUL_ENDINGS:
+            return draft
+        request = self._phrase_request(phrase, context)
         if not self.specialists:  # one pass both names the language and reads
-            return (yield from _decode_and_check(self.model, request, context.priority))
+            return (yield from _decode_and_check(self.model, request, context.priority, draft))
         naming = self.model.submit(lambda model: model.identify(request), context.priority)
         guess = yield from result_of(naming)
         narrowed = replace(
@@ -143,6 +161,21 @@ class Reader:
         chosen = self.specialists.get(guess.language, self.model)
         decoding = yield from _decode_and_check(chosen, narrowed, context.priority)
         return replace(decoding, guess=guess)
+
+    def _cuts(self, phrase: Phrase) -> list[int]:
+        """The frames at which the language could change."""
+        cuts = sentence_cuts(phrase.voice) if len(self.languages) > 1 else []
+        return list(filter(phrase.can_be_cut_at, cuts))
+
+    def _phrase_request(self, phrase: Phrase, context: Context) -> Request:
+        cuts = self._cuts(phrase)
+        edges = map(seconds_at, [0, *cuts, len(phrase.voice)] if cuts else [])
+        return replace(
+            self._request(phrase.levelled(), phrase.voice),
+            previous_language=context.previous_language,
+            stretches=list(pairwise(edges)),
+            timed=context.timed or phrase.span.has_seam,
+        )
 
     def _request(self, audio: Floats, voice: Sequence[float]) -> Request:
         household = self.settings.household
@@ -218,13 +251,16 @@ def _with_missing(reading: Reading, share: float) -> Reading:
     return replace(reading, confidence=reading.confidence * (1 - share))
 
 
-def _decode_and_check(model: DecodeThread, request: Request, priority: Priority) -> Chain[Decoding]:
-    decoding = yield from _decode(model, request, priority)
-    effort = EFFORT_TO_CHECK.get(decoding.ending)
-    if effort and decoding.is_speech and request.effort is Effort.USUAL:
-        return (yield from _decode(model, replace(request, effort=effort), priority))
+def _decode_and_check(
+    model: DecodeThread, request: Request, priority: Priority, draft: Decoding | None = None
+) -> Chain[Decoding]:
+    decoding = draft or (yield from _decode(model, request, priority))
+    is_doubtful = decoding.ending in DOUBTFUL_ENDINGS and decoding.is_speech
+    if is_doubtful and request.effort is Effort.USUAL:
+        return (yield from _decode(model, replace(request, effort=Effort.MORE), priority))
     return decoding
 
 
 def _decode(model: DecodeThread, request: Request, priority: Priority) -> Chain[Decoding]:
-    return result_of(model.submit(lambda loaded: loaded.decode(request), priority))
+    [decoding] = yield from result_of(model.submit(lambda it: it.decode([request]), priority))
+    return decoding

@@ -51,7 +51,8 @@ class Recognizer:
     ) -> Iterator[Segment]:
         """Like `transcribe`, but yields each phrase as soon as it is read."""
         blocks, detect = _blocks(audio, sample_rate), not lang and not self._has_lang
-        return self._pipeline.segments(blocks, lang, words=words, detect=detect)
+        is_live = _is_live(audio)
+        return self._pipeline.segments(blocks, lang, words=words, detect=detect, is_live=is_live)
 
     def detect_language(
         self, audio: Audio, among: Iterable[str] | None = None, *, sample_rate: int = SAMPLE_RATE
@@ -68,6 +69,14 @@ class Recognizer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _is_live(audio: Audio) -> bool:
+    if isinstance(audio, np.ndarray):
+        return False
+    from .audio.files import may_be_live
+
+    return may_be_live(audio)
 
 
 def _blocks(audio: Audio, sample_rate: int) -> Iterator[Floats]:

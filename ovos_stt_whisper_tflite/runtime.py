@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from .arrays import Floats
 from .forks import never_free_in_a_child
+from .memory import release_mapped_file, release_pages
 
 # tflite-runtime is LiteRT under its former name, and the only build for 32-bit Arm.
 RUNTIME = "ai_edge_litert" if find_spec("ai_edge_litert") else "tflite_runtime"
@@ -73,6 +74,7 @@ class LoadedGraph:
             self._interpreter.allocate_tensors()
         else:
             _with_memory(self._interpreter.allocate_tensors)
+        release_mapped_file(path)  # XNNPACK has packed its own copy of the weights
         inputs = self._interpreter.get_input_details()
         self._indices = {tensor["name"]: tensor["index"] for tensor in inputs}
         self._shapes = {tensor["name"]: tuple(tensor["shape"]) for tensor in inputs}
@@ -85,8 +87,11 @@ class LoadedGraph:
         view: Floats = self._views[name]()
         return view
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._views
+
     def resize(self, shapes: Mapping[str, tuple[int, ...]]) -> Self:
-        """Any change of shape loses the contents of every tensor."""
+        """A change of shape may lose the contents of any tensor."""
         changed = {name: shape for name, shape in shapes.items() if shape != self._shapes[name]}
         for name, shape in changed.items():
             self._interpreter.resize_tensor_input(self._indices[name], shape)
@@ -97,6 +102,11 @@ class LoadedGraph:
 
     def run(self) -> None:
         _with_memory(self._interpreter.invoke)
+
+    def release(self, *names: str) -> None:
+        """Gives back the memory of these tensors, or of all, and loses their contents."""
+        for name in names or self._views:
+            release_pages(self[name])
 
     def unload(self) -> None:
         """Frees the weights. The tensors can still be read."""

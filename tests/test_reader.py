@@ -40,13 +40,13 @@ def read(voice, keeps, **span):
 
     def submit(work, priority):
         future = Future()
-        future.set_result(work(SimpleNamespace(decode=decode)))
+        future.set_result(work(SimpleNamespace(decode=lambda some: list(map(decode, some)))))
         return future
 
     settings, thread = Settings(), SimpleNamespace(submit=submit)
     reader = reading.Reader(settings, Vocabulary.of(()), settings.household, thread, {})
     phrase = Phrase(Span(0, len(voice), **span), np.ones(512 * len(voice), np.float32), voice)
-    return reader.read(phrase, None, False).result(), len(passes)
+    return reader.read([phrase], None, False).result(), len(passes)
 
 
 SENTENCES = st.lists(st.integers(1, 8), min_size=1, max_size=5)

@@ -63,7 +63,7 @@ def test_whisper_itself_rejects_noise_that_fools_the_voice_detector(reader, name
     frames = len(NOT_SPEECH[name]) // 512
     voice = [0.6 if 6 <= frame < 16 else 0.0 for frame in range(frames)]
     phrase = Phrase(Span(0, frames), NOT_SPEECH[name][: frames * 512], voice)
-    assert [reading.text for reading in reader().read(phrase, None, False).result()] == [""]
+    assert [reading.text for reading in reader().read([phrase], None, False).result()] == [""]
 
 
 def test_nothing_is_invented_after_the_last_word(base):
@@ -101,24 +101,28 @@ def test_the_first_word_survives_an_abrupt_or_soft_start(base):
     assert heard(base, joined(1, soft)) == SAYS["timer"]
 
 
-@pytest.mark.parametrize(
-    ("name", "second_sizes"), [("forward", range(256, 500)), ("lights", [1500])]
-)
-def test_a_loop_is_read_again_with_more_padding(base, monkeypatch, name, second_sizes):
-    sizes, choose = [], model.Pass
+@pytest.mark.parametrize("name", ["forward", "lights"])
+def test_a_loop_is_read_again_with_more_padding(base, monkeypatch, name):
+    windows, choose = [], model.Whisper.window
 
-    def cut_plainly(network, audio, shape):
+    def cut_plainly(whisper, request):
         """Without its padding, as whisper.cpp's audio_ctx has it, Whisper loops."""
-        sizes.append(shape.window)
-        run = choose(network, audio, shape)
-        if len(sizes) == 1:
-            run._decoder["log_weights"][run.audio_positions :] = -30
-        return run
+        windows.append(window := choose(whisper, request))
+        if len(windows) == 1:
+            window.stored_weights[:] = 0
+        return window
 
-    monkeypatch.setattr(model, "Pass", cut_plainly)
+    monkeypatch.setattr(model.Whisper, "window", cut_plainly)
     assert heard(base, clip(name)) == SAYS[name]
-    assert len(sizes) == 2
-    assert sizes[1] in second_sizes
+    _, second = windows
+    assert len(second.positions) - second.audio_rows in range(256, 264)
+
+
+def never_pausing(reader, audio, words=False):
+    core = Transcription(reader, policy=(), words=words)
+    core.feed(audio)
+    core.finish()
+    return list(core.segments())
 
 
 def sentence_counts(text):
@@ -130,8 +134,7 @@ def sentence_counts(text):
 def test_unbroken_speech_loses_and_doubles_nothing_at_a_cut(reader, first):
     order = (AUSTEN[first:] + AUSTEN[:first]) * 2
     murmur = [tight(name)[400:-400] for name in order]
-    core = Transcription(reader(), policy=(), words=True)
-    segments = list(core.run([joined(*murmur)]))
+    segments = never_pausing(reader(), joined(*murmur), words=True)
     assert len(segments) == 2
     text = words(" ".join(segment.text for segment in segments))
     assert sentence_counts(text) == [2] * 7
@@ -143,11 +146,10 @@ def test_unbroken_speech_loses_and_doubles_nothing_at_a_cut(reader, first):
 def test_a_phrase_with_more_tokens_than_the_decoder_holds_is_not_cut_short(
     base, reader, monkeypatch
 ):
-    core = Transcription(reader(), policy=())
     loaded = whisper_of(base)
     cramped = replace(loaded.network, spec=replace(loaded.network.spec, max_tokens=50))
     monkeypatch.setattr(loaded, "network", cramped)
-    text = words(" ".join(segment.text for segment in core.run([joined(*AUSTEN)])))
+    text = words(" ".join(segment.text for segment in never_pausing(reader(), joined(*AUSTEN))))
     assert sentence_counts(text) == [1] * 7
 
 

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Generator
 from contextlib import nullcontext
 from os import PathLike, fspath
+from os.path import isfile
 from typing import IO, Any
 
 from ..arrays import Floats
@@ -37,12 +38,22 @@ def file_blocks(
         raise type(error)(f"cannot read {name}: {error}") from error
 
 
+def may_be_live(source: object) -> bool:
+    """Whether it is a pipe or the like, whose audio may still be on its way."""
+    if isinstance(source, str | PathLike):
+        return not isfile(source)
+    return hasattr(source, "read") and not _is_seekable(source)
+
+
+def _is_seekable(source: object) -> bool:
+    return hasattr(source, "seekable") and bool(source.seekable())
+
+
 def _whole_reads(source: Any) -> IO[bytes]:
     """A pipe or a socket may answer a read with part of a sample."""
     if isinstance(source.read(0), str):
         raise AudioError("it is open as text; open it with mode 'rb'")
-    seekable = hasattr(source, "seekable") and source.seekable()
-    return source if seekable else io.BufferedReader(Pipe(source))
+    return source if _is_seekable(source) else io.BufferedReader(Pipe(source))
 
 
 def _decode(stream: IO[bytes]) -> Decoded:

@@ -12,12 +12,13 @@ from ..arrays import SAMPLE_RATE, Floats
 from ..forks import PerProcess
 from ..runtime import LoadedGraph
 
-GRAPH_PATH = Path(__file__).with_name("silero_vad.tflite")
+FEATURES_PATH = Path(__file__).with_name("silero_features.tflite")
+LSTM_PATH = Path(__file__).with_name("silero_lstm.tflite")
 
 FRAME_SAMPLES = 512  # 32 ms
 CONTEXT_SAMPLES = 64  # Silero sees this much of the previous frame, and mirrors as much after
 HOP_SAMPLES = 128
-INPUT_SHAPE = (1, (FRAME_SAMPLES + 2 * CONTEXT_SAMPLES) // HOP_SAMPLES, 1, HOP_SAMPLES)
+INPUT_SHAPE = ((FRAME_SAMPLES + 2 * CONTEXT_SAMPLES) // HOP_SAMPLES, 1, HOP_SAMPLES)
 MEMORY_SHAPE = (2, 128)  # the LSTM's hidden state and cell
 INPUT_ORDER = np.pad(np.arange(CONTEXT_SAMPLES + FRAME_SAMPLES), (0, CONTEXT_SAMPLES), "reflect")
 
@@ -43,17 +44,25 @@ def frames_in(seconds: float) -> int:
 
 
 class Silero:
-    """One graph for all streams, each of which brings its own memory."""
+    """One pair of graphs for all streams, each of which brings its own memory."""
 
     def __init__(self) -> None:
-        self._graph = LoadedGraph(GRAPH_PATH)
+        self._features, self._lstm = LoadedGraph(FEATURES_PATH), LoadedGraph(LSTM_PATH)
         self._lock = threading.Lock()
 
-    def rate(self, samples: Floats, memory: Floats) -> float:
+    def features(self, samples: Floats) -> Floats:
+        """Most of the work, which needs no memory and so takes many frames at once."""
+        with self._lock:
+            graph = self._features.resize({"samples": samples.shape})
+            graph["samples"][:] = samples
+            graph.run()
+            return graph["features"].copy()
+
+    def rate(self, features: Floats, memory: Floats) -> float:
         """Updates `memory` in place."""
         with self._lock:
-            graph = self._graph
-            graph["samples"][:], graph["memory"][:] = samples, memory
+            graph = self._lstm
+            graph["features"][:], graph["memory"][:] = features, memory
             graph.run()
             memory[:] = graph["next_memory"]
             return float(graph["speech"].item())
@@ -83,8 +92,12 @@ class VoiceDetector:
         windows = sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES]
         levelled = self._level(windows - windows.mean(axis=1, keepdims=True))
         gate_pcm = (levelled[:, -GATE_SAMPLES:] * 32767).astype("<i2")
-        inputs = levelled.take(INPUT_ORDER, axis=1).reshape(-1, *INPUT_SHAPE)
-        return list(map(self._rate, gate_pcm, inputs))
+        is_open = list(map(self._gate_is_open, gate_pcm))
+        if not any(is_open):
+            return [self._rate(None) for _ in is_open]
+        inputs = levelled[is_open].take(INPUT_ORDER, axis=1).reshape(-1, *INPUT_SHAPE)
+        features = iter(self._silero.features(inputs))
+        return [self._rate(next(features) if passed else None) for passed in is_open]
 
     def _level(self, windows: Floats) -> Floats:
         gains = []
@@ -95,13 +108,15 @@ class VoiceDetector:
             gains.append(min(max(1, TARGET_FLOOR / self._floor), MAX_PEAK / self._peak))
         return windows * np.array(gains, np.float32)[:, None]
 
-    def _rate(self, pcm: NDArray[np.int16], samples: Floats) -> float:
+    def _gate_is_open(self, pcm: NDArray[np.int16]) -> bool:
+        self._hold = max(self._hold - 1, 0)
         if _webrtcvad.process(self._gate, SAMPLE_RATE, pcm.tobytes(), GATE_SAMPLES):
             self._hold = GATE_HOLD_FRAMES
-        speech = 0.0
-        if self._hold:
-            self._hold -= 1
-            speech = self._silero.rate(samples, self._memory)
+        return self._hold > 0
+
+    def _rate(self, features: Floats | None) -> float:
+        """A frame that the gate has stopped has no features."""
+        speech = 0.0 if features is None else self._silero.rate(features, self._memory)
         self._frames_without_speech += 1
         if speech >= FORGET_BELOW:
             self._frames_without_speech = 0

@@ -8,6 +8,7 @@ from ..store.bundle import Bundle
 from ..store.catalogue import catalogue, resolve
 from ..store.progress import megabytes
 from ..store.shelf import Shelf, size_on_disk
+from ..store.upgrade import whole_bundle
 from .terminal import printable
 
 
@@ -29,7 +30,7 @@ def _list(shelf: Shelf) -> None:
     for folder in shelf.unfinished():
         states[folder.name] = f"partly downloaded, {megabytes(size_on_disk(folder))}"
     for bundle in shelf.bundles():
-        state = "installed" if bundle.is_intact() else "damaged"
+        state = "installed" if whole_bundle(bundle.folder) else "damaged"
         states[_listed_name(bundle)] = f"{state}, {megabytes(bundle.size)}"
     width = max(map(len, states))
     print(printable(f"Models in {shelf.folder}"))

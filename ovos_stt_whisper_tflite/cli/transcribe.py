@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..arrays import SAMPLE_RATE, Floats
-from ..audio.files import file_blocks
+from ..audio.files import file_blocks, may_be_live
 from ..errors import AudioError, DamagedAudioError, LimitError, SettingsError
 from ..ovos.config import has_own_lang
 from ..pipeline import Pipeline
@@ -43,7 +43,8 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
             if target:
                 check_target(target, name, arguments.overwrite)
             with closing(Recording(name)) as recording:
-                segments = pipeline.segments(recording.blocks(), words=words, detect=detect)
+                blocks, is_live = recording.blocks(), recording.is_live
+                segments = pipeline.segments(blocks, words=words, detect=detect, is_live=is_live)
                 pieces = write(name, segments)
                 if target:
                     write_whole(recording.unless_cut_short(pieces), target, arguments.overwrite)
@@ -71,6 +72,7 @@ class Recording:
         self._bar: Any = None
         self.fault: AudioError | None = None
         source = sys.stdin.buffer if name == STANDARD_INPUT else name
+        self.is_live = may_be_live(source)
         self._blocks = file_blocks(source, lambda seconds: setattr(self, "_seconds", seconds))
         self._first = self._next_block()  # so that a bad file is refused before any download
         if self.fault:

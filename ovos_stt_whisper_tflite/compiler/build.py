@@ -1,33 +1,58 @@
 """Writes the files of a bundle: two graphs, and the tables beside them."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Floats, samples_in
+from ..arrays import Floats
 from ..errors import ModelError
 from ..runtime import RUNS_INT8, LoadedGraph
 from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, Shape, decoder_inputs, encoder_inputs
-from ..whisper.network import Network, Pass
-from ..whisper.spec import WINDOW_POSITIONS, ModelSpec
+from ..whisper.network import Network
+from ..whisper.spec import WINDOW_POSITIONS, ModelSpec, Pooling
 from ..whisper.tables import Tables
+from .bundle_weights import BundleWeights
 from .checkpoint import read_description, read_weights
 from .layers import AUDIO_POSITIONS, TEXT_POSITIONS, TOKEN_EMBEDDING
+from .padding import blank_padding, measure_importance, measure_padding
 from .quantise import Weights, row_blocks, to_int8
-from .writing import INITIAL_SHAPE, GraphWriter, rewritten
+from .writing import GraphWriter, rewritten
 
 
-def build(checkpoint: Path, folder: Path, threads: int, tokenizer: Path | None = None) -> ModelSpec:
+def build(
+    checkpoint: Path,
+    folder: Path,
+    threads: int,
+    tokenizer: Path | None = None,
+    pooling: Pooling | None = None,
+) -> ModelSpec:
     spec, pieces = read_description(checkpoint, tokenizer)
+    spec = replace(spec, pooling=pooling)
     weights = read_weights(checkpoint)
     _check_shapes(weights, spec)
     GraphWriter(weights, spec).write(folder)
     _write_tables(weights, pieces, folder)
     with nullcontext(folder) if RUNS_INT8 else rewritten(folder, spec) as graphs:
-        network = Network(spec, Tables.load(folder), _OneAtATime(graphs, spec, threads))
-        np.save(folder / "importance.npy", _importance(network))
+        tables = replace(Tables.load(folder), **blank_padding(spec)._asdict())
+        importance = measure_importance(Network(spec, tables, _OneAtATime(graphs, spec, threads)))
+    del tables  # which maps the file that is written next
+    np.save(folder / "importance.npy", importance)
+    _write_padding(weights, spec, importance, folder, threads)
+    return spec
+
+
+def rebuild(
+    bundle: Path, folder: Path, spec: ModelSpec, pooling: Pooling | None, threads: int
+) -> ModelSpec:
+    """Writes only the files that a bundle of an earlier format lacks, or has in another form."""
+    spec, weights = replace(spec, pooling=pooling), BundleWeights(bundle)
+    GraphWriter(weights, spec).write(folder)
+    _write_padding(weights, spec, Tables.load(bundle).importance, folder, threads)
     return spec
 
 
@@ -53,7 +78,18 @@ def _write_tables(weights: Weights, pieces: list[bytes], folder: Path) -> None:
         piece_bytes=np.frombuffer(b"".join(pieces), np.uint8),
         piece_offsets=np.cumsum([0, *map(len, pieces)], dtype=np.int32),
     )
-    for name, table in vars(tables).items():
+    _save(vars(tables), folder)
+
+
+def _write_padding(
+    weights: Weights, spec: ModelSpec, importance: Floats, folder: Path, threads: int
+) -> None:
+    padding = measure_padding(weights, spec, importance, folder, threads)
+    _save(padding._asdict(), folder)
+
+
+def _save(tables: Mapping[str, NDArray[Any]], folder: Path) -> None:
+    for name, table in tables.items():
         np.save(folder / f"{name}.npy", table)
 
 
@@ -64,28 +100,19 @@ class _OneAtATime:
     folder: Path
     spec: ModelSpec
     threads: int
+    pools = is_elastic = False
+
+    def shrink(self) -> bool:
+        return False
 
     def fit(self, shape: Shape) -> Shape:
         return shape
 
-    def encoder(self, shape: Shape) -> LoadedGraph:
+    def encoder(self, rows: int, columns: int) -> LoadedGraph:
         self._encoder = LoadedGraph(self.folder / ENCODER_FILE, self.threads)
-        return self._encoder.resize(encoder_inputs(self.spec, shape))
+        return self._encoder.resize(encoder_inputs(self.spec, rows, columns))
 
     def decoder(self, shape: Shape) -> LoadedGraph:
         self._encoder.unload()
         decoder = LoadedGraph(self.folder / DECODER_FILE, self.threads)
         return decoder.resize(decoder_inputs(self.spec, shape))
-
-
-def _importance(network: Network) -> Floats:
-    """The prompt's mean attention on each position of a full window that is nearly all padding."""
-    spec = network.spec
-    noise = np.random.default_rng(0).normal(0, 0.05, samples_in(0.5)).astype(np.float32)
-    prompt = spec.tokens.prompt("en", "transcribe")
-    run = Pass(network, noise, replace(INITIAL_SHAPE, window=WINDOW_POSITIONS))
-    run.step(prompt, [tuple(range(n + 1)) for n in range(len(prompt))])
-    heads = [(n, head) for n in range(spec.decoder_layers) for head in range(spec.heads)]
-    attention = np.stack([run.attention(row, heads) for row in range(len(prompt))])
-    importance: Floats = attention.mean(axis=(0, 1))
-    return importance

@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 
 from ..runtime import RUNS_INT8
 from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, PASSING, Shape
-from ..whisper.spec import POSITION_FRAMES, ModelSpec
+from ..whisper.spec import ModelSpec
 from . import whisper
 from .bundle_weights import BundleWeights
 from .graph import Axis, Resizable, graph_file
 from .layers import Layers
 from .quantise import Weights
 
-INITIAL_SHAPE = Shape(window=128, rows=4, slots=32)
+INITIAL_SHAPE = Shape(window=16, rows=4, slots=16)
 BOTH = (ENCODER_FILE, DECODER_FILE)
 
 
@@ -39,10 +39,9 @@ class GraphWriter:
             with graph_file(folder / name) as graph:
                 layers = Layers(graph, self.weights, self.spec, self.int8)
                 if name == ENCODER_FILE:
-                    frames = axis(shape.window * POSITION_FRAMES)
-                    whisper.encoder(graph, layers, self.spec, axis(shape.window), frames)
+                    whisper.encoder(graph, layers, self.spec, axis(shape.window))
                 else:
-                    sizes = shape.window, shape.rows, shape.slots, shape.slots + shape.rows
+                    sizes = shape.window, shape.rows, shape.slots
                     whisper.decoder(graph, layers, self.spec, *map(axis, sizes))
 
 
@@ -51,6 +50,13 @@ def rewritten(
     bundle: Path, spec: ModelSpec, fixed: Shape | None = None, names: tuple[str, ...] = BOTH
 ) -> Iterator[Path]:
     """A passing folder with the bundle's graphs, as this runtime needs them. Load them from it."""
+    with passing_folder(bundle) as folder:
+        GraphWriter(BundleWeights(bundle), spec, RUNS_INT8, fixed).write(folder, names)
+        yield folder
+
+
+@contextmanager
+def passing_folder(bundle: Path) -> Iterator[Path]:
     for stale in bundle.glob(f"{PASSING}*"):  # left by a process that was killed
         with suppress(OSError):
             if time.time() - stale.stat().st_mtime > 3600:
@@ -58,5 +64,4 @@ def rewritten(
     # Inside the bundle if allowed, because /tmp is often RAM on a small board.
     parent = bundle if os.access(bundle, os.W_OK) else None
     with TemporaryDirectory(prefix=PASSING, dir=parent) as folder:
-        GraphWriter(BundleWeights(bundle), spec, RUNS_INT8, fixed).write(Path(folder), names)
         yield Path(folder)

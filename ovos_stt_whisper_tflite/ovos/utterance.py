@@ -10,6 +10,7 @@ from ..languages import Language
 from ..pipeline import Pipeline
 from ..results import Segment, Transcript
 from ..store.models import Patience
+from ..streaming.recording import read_recording
 from ..streaming.transcription import Transcription
 from .config import Listener
 from .gaps import Gap, utterance_start
@@ -119,7 +120,7 @@ class Utterance:
         if start is None and self._lost_seconds and (lost_speech or not self._early_is_whole):
             raise LimitError(TOO_LATE)
         blocks = pcm_blocks(pcm[start:], self._listener.format)
-        return Heard(languages, Transcript(tuple(Transcription(reader).run(blocks))))
+        return Heard(languages, Transcript(tuple(read_recording(reader, blocks))))
 
     def _forget_all_but(self, seconds: float) -> None:
         pcm_format = self._listener.format

@@ -10,7 +10,7 @@ from ..compiler import checkpoint
 from ..compiler.build import build
 from ..errors import ModelError, ModelNotReadyError
 from .bundle import Bundle, read_bundle, seal
-from .catalogue import RemoteFile, Source, stock_tokenizer
+from .catalogue import RemoteFile, Source, pooling, stock_tokenizer
 from .hub import Repository
 from .progress import BUILD_FOLDER, DOWNLOAD_FOLDER, megabytes
 from .shelf import Shelf, delete, fingerprint, is_bundle_folder, size_on_disk
@@ -71,7 +71,8 @@ class Attempt:
         tokenizer = self._tokenizer_folder(folder)
         draft = self._work / BUILD_FOLDER
         draft.mkdir()
-        seal(draft, self.source.name, revision, build(folder, draft, self.threads, tokenizer))
+        spec = build(folder, draft, self.threads, tokenizer, pooling(self.source.name))
+        seal(draft, self.source.name, revision, spec)
         # Sources go first, so that no kill can leave them behind an installed bundle.
         _keep_only(self._work, BUILD_FOLDER)
         self.shelf.replace(self.source.slug, draft)

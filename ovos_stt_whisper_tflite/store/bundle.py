@@ -3,6 +3,7 @@
 import json
 import os
 import zlib
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from ..errors import ModelError
 from ..whisper.spec import ModelSpec
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "bundle.json"
 
 
@@ -23,6 +24,7 @@ class Stamp(NamedTuple):
 @dataclass(frozen=True)
 class Bundle:
     folder: Path
+    format: int
     name: str
     revision: str  # a hub commit, or a local checkpoint's fingerprint
     spec: ModelSpec
@@ -60,19 +62,36 @@ def read_bundle(folder: Path) -> Bundle | None:
         spec = ModelSpec.from_dict(manifest["spec"])
         files = manifest["files"]
         stamps = {path: _stamp(path) for path in (str(folder / name) for name in files)}
-        return Bundle(folder, manifest["name"], manifest["revision"], spec, files, stamps)
+        name, revision = manifest["name"], manifest["revision"]
+        return Bundle(folder, manifest["format"], name, revision, spec, files, stamps)
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def seal(folder: Path, name: str, revision: str, spec: ModelSpec) -> None:
-    """Writes the manifest that makes a folder a bundle, and flushes it all to the disk."""
-    files = {path.name: _measure(path) for path in sorted(folder.iterdir())}
+def seal(
+    folder: Path,
+    name: str,
+    revision: str,
+    spec: ModelSpec,
+    kept: Mapping[str, list[int]] | None = None,
+) -> None:
+    """Writes the manifest that makes a folder a bundle, and flushes it all to the disk.
+
+    `kept` lists the files of a bundle that the folder's own will join or replace.
+    """
+    files = {**(kept or {}), **{path.name: _measure(path) for path in sorted(folder.iterdir())}}
     manifest = dict(format=FORMAT, name=name, revision=revision, spec=asdict(spec), files=files)
     (folder / MANIFEST).write_text(json.dumps({**manifest, "crc32": _manifest_crc(manifest)}))
-    for path in folder.iterdir():
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
+    for path in (*folder.iterdir(), folder):
+        flush(path)
+
+
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _stamp(path: str) -> Stamp | None:

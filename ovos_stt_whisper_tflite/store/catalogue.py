@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import ModelError, nearest_hint
 from ..model_data import catalogue_name, read_data
+from ..whisper.spec import Pooling
 
 UNMEASURED_PADDING_SLOTS = 128
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -58,6 +59,12 @@ def catalogue() -> dict[str, Source]:
 
 def padding_slots(name: str) -> int:
     return int(read_data("catalogue").get(name, {}).get("padding_slots", UNMEASURED_PADDING_SLOTS))
+
+
+def pooling(name: str) -> Pooling | None:
+    """None for a checkpoint that was not measured, since some lose much by it."""
+    fields = read_data("catalogue").get(name, {}).get("pooling")
+    return Pooling(**fields) if fields else None
 
 
 def stock_tokenizer(vocab_size: object) -> Source | None:

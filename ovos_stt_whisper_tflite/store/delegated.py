@@ -21,6 +21,8 @@ FULL_SLOTS = 512
 class DelegatedGraphs:
     """Compiles each shape from the bundle when first needed. On any failure the CPU takes over."""
 
+    is_elastic = False
+
     def __init__(
         self, bundle: Bundle, threads: int, delegate: Delegate, on_cpu: Callable[[], Graphs]
     ) -> None:
@@ -28,7 +30,14 @@ class DelegatedGraphs:
         self._on_cpu = cache(on_cpu)
         self._loaded: dict[tuple[str, Shape], LoadedGraph] = {}
         self._failed = False
-        self.encoder(self.fit(Shape(1, 1, 1)))  # so that a failure shows at start-up
+        self.encoder(COMMAND_WINDOW, COMMAND_WINDOW)  # so that a failure shows at start-up
+
+    @property
+    def pools(self) -> bool:
+        return self._failed and self._on_cpu().pools
+
+    def shrink(self) -> bool:
+        return self._failed and self._on_cpu().shrink()
 
     def fit(self, shape: Shape) -> Shape:
         if self._failed:
@@ -37,8 +46,8 @@ class DelegatedGraphs:
             return replace(shape, window=COMMAND_WINDOW, slots=max(shape.slots, COMMAND_SLOTS))
         return replace(shape, window=WINDOW_POSITIONS, slots=max(shape.slots, FULL_SLOTS))
 
-    def encoder(self, shape: Shape) -> LoadedGraph:
-        return self._fixed(ENCODER_FILE, Shape(shape.window, 0, 0)) or self._on_cpu().encoder(shape)
+    def encoder(self, rows: int, columns: int) -> LoadedGraph:
+        return self._fixed(ENCODER_FILE, Shape(rows, 0, 0)) or self._on_cpu().encoder(rows, columns)
 
     def decoder(self, shape: Shape) -> LoadedGraph:
         for name, old in list(self._loaded):  # one whose cache had to grow serves a single pass
@@ -50,7 +59,8 @@ class DelegatedGraphs:
         if not self._failed and (name, shape) not in self._loaded:
             try:
                 delegates = [self._delegate.load()]
-                with rewritten(self._bundle.folder, self._bundle.spec, shape, (name,)) as folder:
+                plain = replace(self._bundle.spec, pooling=None)
+                with rewritten(self._bundle.folder, plain, shape, (name,)) as folder:
                     self._loaded[name, shape] = LoadedGraph(folder / name, self._threads, delegates)
             except (OSError, ValueError, RuntimeError, AttributeError) as error:
                 library, cause = self._delegate.library, " ".join(str(error).split())

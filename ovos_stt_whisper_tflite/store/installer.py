@@ -12,6 +12,7 @@ from .bundle import Bundle
 from .catalogue import Source
 from .progress import Progress, read_progress
 from .shelf import Shelf
+from .upgrade import upgraded
 
 LOG = logging.getLogger(__name__)
 
@@ -107,7 +108,8 @@ class Installer:
     def _run(self) -> None:
         name = self._source.name
         try:
-            self._bundle = self._shelf.find(self._source) or self._keep_trying()
+            bundle = self._shelf.find(self._source) or self._keep_trying()
+            self._bundle = upgraded(bundle, self._threads)
         except _StoppedError:
             self._error = ModelNotReadyError(f"the install of {name} was stopped")
         except ModelError as error:

@@ -20,6 +20,7 @@ from .pool import LoadedModel
 from .profile import Choice, choose
 from .progress import Progress
 from .shelf import Shelf
+from .upgrade import whole_bundle
 
 LOG = logging.getLogger(__name__)
 
@@ -148,8 +149,8 @@ class Models:
         bundles = (
             bundle for bundle in self.shelf.bundles() if plan.can_detect(bundle) or not translates
         )
-        for bundle in plan.stand_ins(bundles, languages, self.choice.size):
-            if bundle.is_intact():
+        for candidate in plan.stand_ins(bundles, languages, self.choice.size):
+            if bundle := whole_bundle(candidate.folder):
                 LOG.warning("%s is not ready, so %s answers for now", source.name, bundle.name)
                 self._stand_ins[source] = model = self._load(bundle)
                 return model

@@ -13,8 +13,9 @@ from ..whisper.graphs import Graphs, ResizableGraphs
 from ..whisper.model import Whisper
 from ..whisper.network import Network
 from ..whisper.tables import Tables
-from .bundle import Bundle, read_bundle
+from .bundle import Bundle
 from .catalogue import padding_slots
+from .upgrade import whole_bundle
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class BundleSlot:
                 self.bundle = _reopen(self.bundle)
             self._model = open_model(self.bundle, self.threads, self.delegate)
         return self._model
+
+    def shrink(self) -> bool:
+        """A model may read its files again to do so, and must not mix two bundles."""
+        return bool(self._model and not self.bundle.has_changed() and self._model.shrink())
 
     def discard(self) -> None:
         self._model = None
@@ -95,8 +100,7 @@ def _only_load(_: Model) -> Steps[None]:
 
 
 def _reopen(changed: Bundle) -> Bundle:
-    bundle = read_bundle(changed.folder)
-    if not bundle or not bundle.is_intact():
+    if not (bundle := whole_bundle(changed.folder)):
         raise ModelError(f"the bundle {changed.folder} is being changed, or is damaged; try again")
     return bundle
 

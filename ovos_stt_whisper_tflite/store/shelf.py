@@ -15,6 +15,7 @@ from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, PASSING
 from ..whisper.tables import Tables
 from .bundle import MANIFEST, Bundle, read_bundle
 from .catalogue import Source
+from .upgrade import COMMITTED, whole_bundle
 
 WORK_FOLDER = ".work"
 TABLE_FILES = tuple(f"{table.name}.npy" for table in fields(Tables))
@@ -40,8 +41,7 @@ class Shelf:
     def find(self, source: Source) -> Bundle | None:
         """The source's bundle if it is installed, whole and current. Uses no network."""
         if source.folder and (source.folder / MANIFEST).exists():
-            bundle = read_bundle(source.folder)
-            if not bundle or not bundle.is_intact():
+            if not (bundle := whole_bundle(source.folder)):
                 raise ModelError(f"the bundle {source.folder} is damaged; copy it again")
             return bundle
         bundle = read_bundle(self.folder / source.slug)
@@ -49,14 +49,13 @@ class Shelf:
             source.folder and fingerprint(source.folder) not in ("", bundle.revision)
         ):
             return None
-        return bundle if bundle.is_intact() else None
+        return whole_bundle(bundle.folder)
 
     def is_damaged(self, source: Source) -> bool:
         folder = self.folder / source.slug
         if not is_bundle_folder(folder) or not _bundle_files(folder):
             return False
-        bundle = read_bundle(folder)
-        return not bundle or not bundle.is_intact()
+        return not whole_bundle(folder)
 
     def bundles(self) -> list[Bundle]:
         """Those that this release can read, without checking that they are whole."""
@@ -100,6 +99,7 @@ class Shelf:
             draft.rename(target)
             return
         (target / REMOVED_MARK).touch()  # ours, wherever a kill stops this
+        delete(target / COMMITTED)
         for name in BUNDLE_FILES:
             (draft / name).replace(target / name)
         (target / REMOVED_MARK).unlink()
@@ -135,7 +135,7 @@ def _bundle_files(folder: Path) -> list[Path]:
 
 def _remove_bundle(folder: Path) -> int:
     before, mark = size_on_disk(folder), folder / REMOVED_MARK
-    for path in (*_bundle_files(folder), *folder.glob(f"{PASSING}*"), mark):
+    for path in (*_bundle_files(folder), *folder.glob(f"{PASSING}*"), folder / COMMITTED, mark):
         delete(path)
     if any(folder.iterdir()):
         mark.touch()

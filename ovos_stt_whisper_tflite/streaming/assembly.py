@@ -17,18 +17,18 @@ from .segmenter import seconds_at
 class Assembler:
     """Takes the readings of one stream, in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_words: bool = False) -> None:
+        self._keeps_words = keeps_words
         self.language: Language | None = None  # of the last phrase that had text
         self._held: Segment | None = None  # the words that the next phrase hears again
         self._last_partial = ""
 
-    @property
-    def at_seam(self) -> bool:
-        """Whether the next phrase overlaps the last, and so needs its words timed."""
-        return self._held is not None
-
     def segment(self, reading: Reading) -> Segment | None:
         """None for a phrase that adds no text."""
+        segment = self._timed_segment(reading)
+        return segment if self._keeps_words or not segment else replace(segment, words=())
+
+    def _timed_segment(self, reading: Reading) -> Segment | None:
         held, self._held, self._last_partial = self._held, None, ""
         if reading.text:
             self.language = reading.language

@@ -29,6 +29,11 @@ class Span:
     runs_on: bool = False  # cut in mid-speech: the next span repeats the last OVERLAP frames
     follows_on: bool = False  # it is that next span
 
+    @property
+    def has_seam(self) -> bool:
+        """Then its words must be timed, to be joined to those of the span that overlaps it."""
+        return self.runs_on or self.follows_on
+
 
 class Endpointer:
     def __init__(self, policy: PausePolicy) -> None:

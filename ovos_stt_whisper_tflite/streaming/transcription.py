@@ -1,20 +1,18 @@
-"""The streaming core: samples in, segments out. It has no thread and no clock."""
+"""A live stream: samples in, segments out. It has no thread and no clock."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ..arrays import Floats, samples_in
+from ..arrays import Floats
 from ..audio.vad import frames_in
-from ..errors import AudioError
 from ..reader import LONGEST_COMMAND, Reader, Reading
 from ..results import Partial, Segment
 from .assembly import Assembler
 from .endpointing import UTTERANCE, PausePolicy, Span
 from .segmenter import Phrase, Segmenter, seconds_at
 
-BLOCK_SAMPLES = samples_in(4)  # bounds the working memory, whatever size the caller feeds
 PARTIAL_EVERY = frames_in(0.2)
 
 
@@ -37,7 +35,7 @@ class Transcription:
         self._reader = reader
         self._keeps_words = words
         self._segmenter = Segmenter(policy)
-        self._assembler = Assembler()
+        self._assembler = Assembler(words)
         self._ended: deque[Phrase] = deque()
         self._waiting_frames = 0
         self._look: Look | None = None
@@ -65,21 +63,6 @@ class Transcription:
             self._look.future.cancel()
         self._look = None
 
-    def run(self, blocks: Iterable[Floats]) -> Iterator[Segment]:
-        """A whole recording, segment by segment."""
-        damage = None
-        try:
-            for block in blocks:
-                for start in range(0, len(block), BLOCK_SAMPLES):
-                    self.feed(block[start : start + BLOCK_SAMPLES])
-                    yield from self.segments()
-        except AudioError as error:
-            damage = error  # what came before it is still worth having
-        self.finish()
-        yield from self.segments()
-        if damage:
-            raise damage
-
     def segments(self, *, wait: bool = True) -> Iterator[Segment]:
         """Those of the phrases that have ended; without `wait`, only as far as they are read."""
         while self._ended:
@@ -95,8 +78,7 @@ class Transcription:
                 self.cancel()  # stops the decode if Ctrl-C ended the wait
             self._ended.popleft()
             self._waiting_frames -= len(phrase.voice)
-            for segment in filter(None, map(self._assembler.segment, readings)):
-                yield segment if self._keeps_words else replace(segment, words=())
+            yield from filter(None, map(self._assembler.segment, readings))
 
     def look_ahead(self, *, partials: bool = False) -> None:
         """Starts on the phrase in progress, so that its text is ready if no more speech follows.
@@ -133,6 +115,6 @@ class Transcription:
 
     def _start(self, phrase: Phrase) -> Look:
         self.cancel()
-        timed = self._keeps_words or phrase.span.runs_on or self._assembler.at_seam
-        self._look = Look(phrase.span, self._reader.read(phrase, self._assembler.language, timed))
+        reading = self._reader.read([phrase], self._assembler.language, self._keeps_words)
+        self._look = Look(phrase.span, reading)
         return self._look

@@ -5,8 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..languages import Language
 from ..model import LanguageGuess, Request
-from .network import Network, Pass
-from .spec import POSITION_SECONDS
+from .network import Network
 from .tables import softmax
 
 SAME_LANGUAGE_BONUS = 0.5  # nats, for the language of the phrase before
@@ -14,16 +13,6 @@ SAME_LANGUAGE_BONUS = 0.5  # nats, for the language of the phrase before
 # many foreign sentences for English, and so translates them.
 OWN_LANGUAGE_BONUS, OWN_ENGLISH_BONUS = 3.5, 1.5
 SAME_RECORDING_BONUS = 1.5  # on top of SAME_LANGUAGE_BONUS, for one that is not the user's own
-
-
-def stretch_openings(run: Pass, request: Request) -> list[Floats]:
-    """The opening state for each stretch alone: a decoder step each, and no encoder pass."""
-    openings = []
-    for start, stop in request.stretches:
-        before = slice(0, round(start / POSITION_SECONDS))
-        after = slice(round(stop / POSITION_SECONDS), run.audio_positions)
-        openings.append(run.opening_state(hidden=(before, after)))
-    return openings
 
 
 def guess_language(

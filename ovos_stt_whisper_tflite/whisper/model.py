@@ -1,130 +1,128 @@
-"""Whisper as a `Model`: one pass gives the language, the tokens, and what both are worth."""
+"""Whisper as a `Model`: chooses each phrase's window, and steps their decodings together."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import SAMPLE_RATE, samples_in
-from ..model import Decoding, Effort, Ending, LanguageGuess, Request, Steps
+from ..arrays import samples_in
+from ..languages import parse_language
+from ..model import Decoding, Effort, LanguageGuess, Request, Steps
+from .decoding import Feeding, decode, identify, read_tokens
 from .graphs import Shape
-from .judgement import gather_evidence
-from .language import guess_language, stretch_openings
-from .loops import is_one_word_again_and_again, loop_start, says_something_twice
-from .network import Network, Pass
-from .search import BeamSearch, Budget, Hypothesis
-from .shortlist import Shortlister
-from .spec import POSITION_SECONDS, WINDOW_POSITIONS
-from .timestamps import token_starts
-from .window import compact_size
+from .network import Network
+from .passes import Pass, Track
+from .silence import silent_positions
+from .spec import WINDOW_POSITIONS
+from .window import Window, compact_size, compact_window, thin_window
 
+T = TypeVar("T")
+
+ENGLISH = parse_language("en")
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
+SHORT_PHRASE = 128  # rows; about 2 s of speech, with its margins
+MOST_UNPOOLED = 768  # rows; bounds the memory that the decoder's keys and values take
+MOST_COLUMNS = 1100  # of phrases that share a pass; likewise
 WARM_UP_SAMPLES = samples_in(3.75)  # the most that fits a delegate's smaller graph
-
-# English runs to 4 tokens a second, and Burmese or Tamil to ten times that.
-USUAL_TOKENS, USUAL_TOKENS_PER_SECOND = 16, 8
-MOST_TOKENS, MOST_TOKENS_PER_SECOND = 24, 40
-# The KV cache starts at the size that usual speech needs, in a few steps so that shapes recur.
+# A KV cache that is slow to grow starts at the size that usual speech needs, in a few steps
+# so that shapes recur.
 FIRST_SLOTS, SLOT_STEP, SLOT_STEP_SAMPLES = 32, 16, samples_in(3)
 
 
 @dataclass
 class Whisper:
     network: Network
-    padding_slots: int
+    padding_slots: int  # for graphs that cannot use the stored padding
 
-    def decode(self, request: Request) -> Steps[Decoding]:
-        special = self.network.spec.tokens
-        run = self._encode(request)
-        yield
-
-        stretches = stretch_openings(run, request)
-        # The first token's state names the language, so assume one and redo only the prompt.
-        assumed = (request.previous_language or request.languages[0]).code
-        assumed_prompt = special.prompt(
-            assumed if assumed in special.languages else "en", request.task
-        )
-        opening, last_row = run.read_prompt(assumed_prompt)
-        guess, code = guess_language(self.network, request, opening, stretches)
-        prompt = special.prompt(code, request.task)
-        if prompt != assumed_prompt:
-            run.read_prompt(prompt)
-
-        room = self.network.spec.max_tokens - len(prompt)
-        best = yield from self._search(run, request, len(prompt), last_row, room)
-        ending, length = self._ending(best.tokens, room)
-        evidence = gather_evidence(self.network, best, length, opening, request.voice)
-        return Decoding(
-            pieces=[self.network.tables.piece(token) for token in best.tokens[:length]],
-            times=_token_times(best, request) if request.timed else (),
-            heard_at=[offer.position * POSITION_SECONDS for offer in best.shortlists[:length]],
-            guess=guess,
-            speech_probability=evidence.speech_probability,
-            confidence=evidence.confidence,
-            ending=ending,
-        )
+    def decode(self, requests: Sequence[Request]) -> Steps[list[Decoding]]:
+        decodings: list[Decoding] = []
+        waiting = list(map(self.window, requests))
+        while waiting:
+            count = self._how_many_share_a_pass(waiting)
+            batch = requests[len(decodings) : len(decodings) + count]
+            decodings += yield from self._run(decode, batch, waiting[:count])
+            del waiting[:count]
+        return decodings
 
     def identify(self, request: Request) -> Steps[LanguageGuess]:
-        run = self._encode(request)
-        yield
-        stretches = stretch_openings(run, request)
-        guess, _ = guess_language(self.network, request, run.opening_state(), stretches)
+        [guess] = yield from self._run(identify, [request], [self.window(request)])
         return guess
 
     def warm_up(self, beam_size: int) -> Steps[None]:
-        silence = np.zeros(WARM_UP_SAMPLES, np.float32)
-        run = self._encode(Request(silence, (), (), beam_size=beam_size))
-        yield
-        run.opening_state()
+        def open_only(run: Pass, track: Track, _: Request) -> Feeding[object]:
+            return read_tokens(run, track, [self.network.spec.tokens.start])
 
-    def _encode(self, request: Request) -> Pass:
-        audio = request.audio
-        padding = {
-            Effort.USUAL: self.padding_slots,
-            Effort.MORE: max(self.padding_slots, WIDE_PADDING),
-            Effort.MOST: WINDOW_POSITIONS,
-        }[request.effort]
-        slots = FIRST_SLOTS + SLOT_STEP * (len(audio) // SLOT_STEP_SAMPLES)
-        shape = Shape(compact_size(len(audio), padding), request.beam_size, slots)
-        return Pass(self.network, audio, shape)
+        request = Request(
+            np.zeros(WARM_UP_SAMPLES, np.float32), (), (ENGLISH,), beam_size=beam_size
+        )
+        yield from self._run(open_only, [request], [self.window(request)])
 
-    def _search(
-        self, run: Pass, request: Request, prompt_length: int, last_row: int, room: int
-    ) -> Steps[Hypothesis]:
-        seconds = len(request.audio) / SAMPLE_RATE
-        budget = Budget(
-            usual=int(USUAL_TOKENS + USUAL_TOKENS_PER_SECOND * seconds),
-            most=min(int(MOST_TOKENS + MOST_TOKENS_PER_SECOND * seconds), room),
-        )
-        search = BeamSearch(
-            self.network.tables.piece,
-            self.network.spec.tokens.end,
-            request.beam_size,
-            budget,
-            request.bias,
-            # A rival that opened in the spoken language would win: copying is surer.
-            greedy_start=request.task == "translate",
-        )
-        shortlister = Shortlister(run, request.voice, with_attention=request.timed)
-        search.advance(shortlister.after_step(range(last_row, last_row + 1), first=True))
-        paths = [tuple(range(prompt_length))]
-        while search.live:
+    def shrink(self) -> bool:
+        if was_large := self.network.graphs.shrink():
+            self.network.tables.release()
+        return was_large
+
+    def window(self, request: Request) -> Window:
+        audio, tables, graphs = request.audio, self.network.tables, self.network.graphs
+        if graphs.pools and request.effort is Effort.USUAL:
+            is_silent = silent_positions(audio, request.voice)
+            window = thin_window(is_silent, tables.padding_slot_at)
+        else:
+            padding = {
+                Effort.USUAL: self.padding_slots,
+                Effort.MORE: max(self.padding_slots, WIDE_PADDING),
+                Effort.MOST: WINDOW_POSITIONS,
+            }[request.effort]
+            size = graphs.fit(Shape(compact_size(len(audio), padding), 1, 1)).window
+            window = compact_window(len(audio), size, tables.importance)
+        return window.paired() if graphs.pools and _should_pool(request, window) else window
+
+    def _how_many_share_a_pass(self, windows: Sequence[Window]) -> int:
+        if not self.network.graphs.is_elastic:
+            return 1
+        totals = accumulate(len(window.column_starts) for window in windows)
+        return max(1, sum(total <= MOST_COLUMNS for total in totals))
+
+    def _run(
+        self,
+        work: Callable[[Pass, Track, Request], Feeding[T]],
+        requests: Sequence[Request],
+        windows: Sequence[Window],
+    ) -> Steps[list[T]]:
+        slots = FIRST_SLOTS + SLOT_STEP * (len(requests[0].audio) // SLOT_STEP_SAMPLES)
+        run = Pass(self.network, windows, requests[0].beam_size, slots)
+        feedings = []
+        for track, request in zip(run.tracks, requests, strict=True):
+            run.hear(track, request.audio)
+            feedings.append(work(run, track, request))
             yield
-            paths = run.branch([paths[hypothesis.parent] for hypothesis in search.live])
-            run.step([hypothesis.tokens[-1] for hypothesis in search.live], paths)
-            search.advance(shortlister.after_step(range(len(paths))))
-        return search.best
-
-    def _ending(self, tokens: tuple[int, ...], room: int) -> tuple[Ending, int]:
-        """How the tokens ended, and how many of them are text."""
-        if tokens[-1] == self.network.spec.tokens.end:
-            text = b"".join(map(self.network.tables.piece, tokens))
-            repeats = says_something_twice(tokens) or is_one_word_again_and_again(text)
-            return Ending.REPEATED if repeats else Ending.FINISHED, len(tokens) - 1
-        if start := loop_start(tokens):
-            return Ending.LOOPED, start
-        return Ending.OUT_OF_ROOM if len(tokens) == room else Ending.LOOPED, len(tokens)
+        return (yield from _step_together(run, feedings))
 
 
-def _token_times(best: Hypothesis, request: Request) -> list[float]:
-    attention = [offer.attention for offer in best.shortlists if offer.attention is not None]
-    return [*token_starts(attention), len(request.audio) / SAMPLE_RATE]
+def _should_pool(request: Request, window: Window) -> bool:
+    if request.effort is Effort.MOST:
+        return False
+    if len(window.positions) > MOST_UNPOOLED:
+        return True
+    # Sentences in other languages lose about 3% more words by it; English and commands do not.
+    loses_nothing = request.expected_language.code == "en" or window.audio_rows <= SHORT_PHRASE
+    return loses_nothing and request.effort is Effort.USUAL
+
+
+def _step_together(run: Pass, feedings: Sequence[Feeding[T]]) -> Steps[list[T]]:
+    """Each decoder step serves all that have not finished, so the weights are read once."""
+    results: dict[Feeding[T], T] = {}
+    waiting = {feeding: next(feeding) for feeding in feedings}
+    while waiting:
+        fed = iter(run.step([feed for feeds in waiting.values() for feed in feeds]))
+        for feeding, feeds in list(waiting.items()):
+            try:
+                waiting[feeding] = feeding.send([next(fed) for _ in feeds])
+            except StopIteration as finished:
+                results[feeding] = finished.value
+                del waiting[feeding]
+        if waiting:
+            yield
+    return [results[feeding] for feeding in feedings]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..audio.vad import FRAME_SAMPLES
-from .network import Pass
-from .spec import POSITION_SAMPLES
+from .network import Network
+from .passes import Pass, Track
+from .silence import frame_at
 
 DEPTH = 10.0  # nats below the best rough logit; a token further down never wins
 SIZE = 24  # tokens; each costs a row of exact logits, and more barely help a listed term
@@ -27,25 +27,33 @@ class Shortlist(NamedTuple):
 
 
 class Shortlister:
-    def __init__(self, run: Pass, voice: Sequence[float], with_attention: bool) -> None:
-        self._run, self._with_attention = run, with_attention
-        frames = np.arange(run.audio_positions) * POSITION_SAMPLES // FRAME_SAMPLES
-        self._voice_weights = SILENCE_WEIGHT + np.array(voice, np.float32)[frames]
+    def __init__(
+        self, run: Pass, track: Track, voice: Sequence[float], with_attention: bool
+    ) -> None:
+        self._run, self._track, self._with_attention = run, track, with_attention
+        window = track.window
+        self._voice_weights = SILENCE_WEIGHT + np.array(voice, np.float32)[frame_at(window.heard)]
+        self._column_weights = window.column_weights[window.column_at]
 
-    def after_step(self, rows: range, *, first: bool = False) -> list[Shortlist]:
-        """For these rows of the step that has just run."""
-        positions = (self._run.alignment(rows.stop) * self._voice_weights).argmax(axis=1).tolist()
-        return [
-            _shortlist(self._run, row, positions[row], first, self._with_attention) for row in rows
-        ]
+    def shortlist(self, row: int, *, first: bool = False) -> Shortlist:
+        """For a row of the step that has just run."""
+        run, track = self._run, self._track
+        by_column = run.attention(track, row, run.network.spec.alignment_heads)
+        attention = by_column[:, track.window.column_at] / self._column_weights
+        position = int((attention.sum(axis=0) * self._voice_weights).argmax())
+        hidden_state = run.hidden_state(row)
+        tokens, log_probs = _likeliest(run.network, run.rough_logits(row), hidden_state, first)
+        kept_attention = attention if self._with_attention else None
+        return Shortlist(tokens, log_probs, hidden_state, position, kept_attention)
 
 
-def _shortlist(run: Pass, row: int, position: int, first: bool, with_attention: bool) -> Shortlist:
-    spec = run.network.spec
-    rough = run.rough_logits(row)
-    rough[spec.tokens.suppressed_array] = -np.inf
+def _likeliest(
+    network: Network, rough: Floats, hidden_state: Floats, first: bool
+) -> tuple[list[int], list[float]]:
+    special = network.spec.tokens
+    rough[special.suppressed_array] = -np.inf
     if first:
-        rough[spec.tokens.suppressed_at_start] = -np.inf
+        rough[special.suppressed_at_start] = -np.inf
 
     top = rough.max()
     near = np.flatnonzero(rough > top - DEPTH)
@@ -55,13 +63,9 @@ def _shortlist(run: Pass, row: int, position: int, first: bool, with_attention: 
         shares = np.exp(rough[near] - top)
         left_out = shares[SIZE:].sum() / shares[:SIZE].sum()
 
-    tokens, hidden_state = near[:SIZE], run.hidden_state(row)
-    logits = run.network.tables.logits(hidden_state, tokens)
+    tokens = near[:SIZE]
+    logits = network.tables.logits(hidden_state, tokens)
     order = np.argsort(-logits)
     logits = logits[order] - logits[order[0]]
     log_probs = logits - math.log(np.exp(logits).sum() * (1 + left_out))
-
-    attention = None
-    if with_attention:
-        attention = run.attention(row, spec.alignment_heads)[:, : run.audio_positions]
-    return Shortlist(tokens[order].tolist(), log_probs.tolist(), hidden_state, position, attention)
+    return tokens[order].tolist(), log_probs.tolist()

@@ -16,6 +16,7 @@ POSITION_SAMPLES = POSITION_FRAMES * MEL_FRAME_SAMPLES  # one encoder position, 
 POSITION_SECONDS = POSITION_SAMPLES / SAMPLE_RATE
 WINDOW_SAMPLES = 30 * SAMPLE_RATE
 WINDOW_POSITIONS = WINDOW_SAMPLES // POSITION_SAMPLES  # 1,500
+STORED_SLOTS = 40  # stand for the padding, in an encoder that pools
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,15 @@ class SpecialTokens:
 
 
 @dataclass(frozen=True)
+class Pooling:
+    """How an encoder saves arithmetic. It attends to stored padding, and pools its rows."""
+
+    after_layer: int  # from 1; between that layer's attention and its feed-forward
+    # In deep encoders the sinks gather facts about the audio, so they are computed from there on.
+    wakes_padding: bool = False
+
+
+@dataclass(frozen=True)
 class ModelSpec:
     mel_bins: int
     width: int
@@ -49,17 +59,25 @@ class ModelSpec:
     max_tokens: int
     alignment_heads: list[list[int]]  # pairs of decoder layer and head
     tokens: SpecialTokens
+    pooling: Pooling | None = None  # without it, the encoder computes every row in every layer
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> ModelSpec:
-        return cls(**{**fields, "tokens": SpecialTokens(**fields["tokens"])})
+        pooling = Pooling(**fields["pooling"]) if fields.get("pooling") else None
+        return cls(**{**fields, "tokens": SpecialTokens(**fields["tokens"]), "pooling": pooling})
 
-    @cached_property
-    def alignment_heads_by_layer(self) -> dict[int, list[int]]:
-        by_layer: dict[int, list[int]] = {}
-        for layer, head in self.alignment_heads:
-            by_layer.setdefault(layer, []).append(head)
-        return by_layer
+    @property
+    def wakes_padding(self) -> bool:
+        return bool(self.pooling and self.pooling.wakes_padding)
+
+    @property
+    def stored_layers(self) -> int:
+        """How many attend to stored padding: the encoder's first, and then the decoder's."""
+        if not self.pooling:
+            return 0
+        if self.pooling.wakes_padding:
+            return self.pooling.after_layer
+        return self.encoder_layers + self.decoder_layers
 
     @property
     def head_width(self) -> int:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Int8s, Integers
+from ..memory import release_pages
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,24 @@ class Tables:
     importance: Floats  # (1500,): the decoder's attention on each position of the padding
     piece_bytes: NDArray[np.uint8]  # every text token's UTF-8, end to end
     piece_offsets: NDArray[np.int32]
+    # The stored padding, which bundle format 1 lacks. See `compiler/padding.py`.
+    # (layers, keys and values, heads, slots, head width)
+    padding_states: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    # (slots, width): the padding as it enters the layer that wakes it
+    padding_rows: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    # (1500,): the slot that stands for each position
+    padding_slot_at: Integers = field(default_factory=lambda: np.zeros(0, np.intp))
 
     @classmethod
     def load(cls, folder: Path) -> Tables:
-        return cls(*(np.load(folder / f"{table.name}.npy") for table in fields(cls)))
+        """Mapped, since a phrase needs few rows of the large ones."""
+        paths = {table.name: folder / f"{table.name}.npy" for table in fields(cls)}
+        maps = {name: np.load(path, mmap_mode="r") for name, path in paths.items() if path.exists()}
+        return cls(**{name: np.asarray(table) for name, table in maps.items()})
+
+    def release(self) -> None:
+        for table in self.token_values, self.audio_positions:
+            release_pages(table)
 
     def embed(self, tokens: Integers) -> Floats:
         rows: Floats = self.token_values[tokens] * self.token_scales[tokens, None]

@@ -4,7 +4,7 @@ import tflite
 from ai_edge_litert.interpreter import Interpreter
 
 from ovos_stt_whisper_tflite import ModelError, Recognizer
-from ovos_stt_whisper_tflite.audio.vad import GRAPH_PATH
+from ovos_stt_whisper_tflite.audio.vad import FEATURES_PATH, LSTM_PATH
 from ovos_stt_whisper_tflite.compiler.build import build
 from ovos_stt_whisper_tflite.compiler.bundle_weights import BundleWeights
 from ovos_stt_whisper_tflite.compiler.writing import rewritten
@@ -22,7 +22,7 @@ WHISPER_OPS = {
 }
 
 
-@pytest.mark.parametrize("name", ["encoder.tflite", "decoder.tflite", GRAPH_PATH])
+@pytest.mark.parametrize("name", ["encoder.tflite", "decoder.tflite", FEATURES_PATH, LSTM_PATH])
 def test_graphs_are_builtin_ops_without_control_flow_all_run_by_xnnpack(model_dir, name):
     path = model_dir / "base" / name
     assert tflite.Model.GetRootAs(path.read_bytes()).SubgraphsLength() == 1

@@ -35,11 +35,11 @@ def test_a_wheel_on_a_fresh_machine_fetches_builds_and_transcribes(wheel, tmp_pa
 WAKE_WORD_BESIDE_US = """
 import sys
 from ovos_stt_whisper_tflite import Recognizer
-from ovos_stt_whisper_tflite.audio.vad import GRAPH_PATH
+from ovos_stt_whisper_tflite.audio.vad import LSTM_PATH
 
 def run_as_the_wake_word_does():
     from tflite_runtime.interpreter import Interpreter
-    interpreter = Interpreter(str(GRAPH_PATH))
+    interpreter = Interpreter(str(LSTM_PATH))
     interpreter.allocate_tensors()
     interpreter.invoke()
     interpreter.get_tensor(interpreter.get_output_details()[0]["index"])

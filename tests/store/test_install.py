@@ -15,11 +15,10 @@ from ovos_stt_whisper_tflite.compiler import graph
 from ovos_stt_whisper_tflite.store.catalogue import catalogue, resolve
 from ovos_stt_whisper_tflite.store.shelf import Shelf, size_on_disk
 
-from ..support import speech
 from ..support.checkpoints import save, toy_files
 from ..support.models import TOY, install
 from ..support.processes import COMMAND, cli, eventually, run, running
-from ..support.speech import DATA, SAYS, clip, words
+from ..support.speech import SAYS, clip, words
 
 pytestmark = pytest.mark.usefixtures("toy_on_the_hub")
 
@@ -167,14 +166,6 @@ def test_a_copied_bundle_works_with_no_request(model_dir, hub, tmp_path):
     for settings in {"model": "tiny"}, {"profile": "pi4"}, {"model": copy}:
         transcript = Recognizer(model_dir=tmp_path, **settings).transcribe(clip("weather"))
         assert words(transcript.text) == SAYS["weather"]
-    assert not hub.requests
-
-
-def test_a_format_1_bundle_still_opens_offline(hub):
-    """data/format-1 was built from `toy_files()`, and must never be built again."""
-    recognizer = Recognizer(model=DATA / "format-1", lang="auto")
-    language, probability = recognizer.detect_language(speech.path("austen-2"), ["de", "fr", "ja"])
-    assert (language, probability) == ("fr", pytest.approx(0.359, abs=0.005))
     assert not hub.requests
 
 

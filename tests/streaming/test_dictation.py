@@ -7,6 +7,7 @@ from ovos_stt_whisper_tflite.audio.pcm import PcmFormat, pcm_blocks
 from ovos_stt_whisper_tflite.results import Partial, Segment
 from ovos_stt_whisper_tflite.streaming.dictation import Inbox, follow
 from ovos_stt_whisper_tflite.streaming.endpointing import DICTATION
+from ovos_stt_whisper_tflite.streaming.recording import read_recording
 from ovos_stt_whisper_tflite.streaming.transcription import Transcription
 
 from ..support.readers import ScriptedReader
@@ -39,7 +40,7 @@ def test_the_same_audio_gives_the_same_words_however_it_is_cut(reader, sizes, ra
     for size in sizes:
         chunks, rest = [*chunks, rest[:size]], rest[size:]
     events = follow(Unhurried([*chunks, rest], form), Transcription(reader()), partials)
-    whole = list(Transcription(reader()).run(pcm_blocks(data, form)))
+    whole = list(read_recording(reader(), pcm_blocks(data, form)))
     assert [event for event in events if isinstance(event, Segment)] == whole
     assert len(whole) == 2
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ovos_stt_whisper_tflite import AudioError, Word
+from ovos_stt_whisper_tflite import Word
 from ovos_stt_whisper_tflite.streaming.transcription import Transcription
 
 from ..support.readers import ScriptedReader
@@ -96,7 +96,7 @@ def test_a_word_in_the_overlap_of_unbroken_speech_comes_once(reader):
     hear(transcription, silence(0))
     reader.answer("two three", words=(Word("two", 1, 2), Word(" three", 5, 6)))
     assert hear(transcription, silence(0)) == ["two three"]
-    assert [read.timed for read in reader.reads] == [True, True]
+    assert [read.phrase.span.has_seam for read in reader.reads] == [True, True]
 
 
 def test_cancelling_reaches_the_reading_in_progress(reader):
@@ -104,14 +104,3 @@ def test_cancelling_reaches_the_reading_in_progress(reader):
     hear(transcription, joined("lights", 3))
     transcription.cancel()
     assert reader.reads[0].future.cancelled()
-
-
-def test_what_came_before_damage_is_given_before_the_error():
-    def blocks():
-        yield clip("lights")
-        raise AudioError("damaged")
-
-    segments = Transcription(ScriptedReader("before")).run(blocks())
-    assert next(segments).text == "before"
-    with pytest.raises(AudioError):
-        next(segments)

@@ -13,7 +13,8 @@ class ScriptedReader:
     def __init__(self, text=None):
         self.reads, self.expects_commands, self._text = [], False, text
 
-    def read(self, phrase, previous_language, timed):
+    def read(self, phrases, previous_language, timed):
+        [phrase] = phrases
         read = SimpleNamespace(phrase=phrase, previous=previous_language, timed=timed)
         read.future = Future()
         self.reads.append(read)

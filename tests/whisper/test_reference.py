@@ -8,12 +8,16 @@ import pytest
 from ovos_stt_whisper_tflite import Recognizer
 from ovos_stt_whisper_tflite.compiler.checkpoint import read_weights
 from ovos_stt_whisper_tflite.compiler.writing import GraphWriter
+from ovos_stt_whisper_tflite.model import Request
 from ovos_stt_whisper_tflite.store.bundle import read_bundle
 from ovos_stt_whisper_tflite.store.pool import open_model
-from ovos_stt_whisper_tflite.whisper.graphs import ResizableGraphs, Shape
+from ovos_stt_whisper_tflite.whisper.encoding import encode
+from ovos_stt_whisper_tflite.whisper.graphs import ResizableGraphs
 from ovos_stt_whisper_tflite.whisper.mel import log_mel
-from ovos_stt_whisper_tflite.whisper.network import Pass
+from ovos_stt_whisper_tflite.whisper.model import ENGLISH, Whisper
+from ovos_stt_whisper_tflite.whisper.passes import Feed, Pass
 from ovos_stt_whisper_tflite.whisper.tables import softmax
+from ovos_stt_whisper_tflite.whisper.window import compact_window
 
 from ..support.speech import DATA, clip
 
@@ -26,12 +30,19 @@ def network(model_dir):
     return open_model(read_bundle(model_dir / "tiny"), threads=2).network
 
 
-def forced_logits(network, window):
+def window_of(network, size):
+    if size == "thin":
+        return Whisper(network, 32).window(Request(AUDIO, (), (ENGLISH,)))
+    return compact_window(len(AUDIO), size, network.tables.importance)
+
+
+def forced_logits(network, size):
     """One token a step, from a cache that starts too small."""
-    run, path, logits = Pass(network, AUDIO, Shape(window, 1, 4)), (), []
+    run, path, logits = Pass(network, [window_of(network, size)], rows=1, slots=4), (), []
+    [track] = run.tracks
+    run.hear(track, AUDIO)
     for token, best in zip(REFERENCE["tokens"], REFERENCE["best_tokens"], strict=True):
-        [path] = run.branch([path])
-        run.step([token], [path])
+        [(path, _, _)] = run.step([Feed(track, [token], path)])
         logits.append(network.tables.logits(run.hidden_state(0), best))
     return np.array(logits)
 
@@ -42,8 +53,7 @@ def test_mel_is_within_1e_4(bins):
 
 
 def encoder_error(network):
-    Pass(network, AUDIO, shape := Shape(1500, 1, 4))
-    heads = network.graphs.encoder(shape)["audio_values.3"].copy()
+    heads = encode(network, AUDIO, window_of(network, 1500))["audio_values.3"].copy()
     ours, theirs = heads.transpose(1, 0, 2).reshape(1500, -1)[::25], REFERENCE["audio_values"]
     return np.linalg.norm(ours - theirs) / np.linalg.norm(theirs.astype(np.float32))
 
@@ -52,7 +62,7 @@ def test_encoder_output_is_within_15_percent_at_8_bits(network):
     assert encoder_error(network) < 0.15
 
 
-@pytest.mark.parametrize(("window", "mean_error"), [(1500, 0.25), (224, 0.5)])
+@pytest.mark.parametrize(("window", "mean_error"), [(1500, 0.25), (224, 0.5), ("thin", 0.5)])
 def test_logits_agree_and_choose_alike_but_for_near_ties(network, window, mean_error):
     ours, theirs = forced_logits(network, window), REFERENCE["best_logits"]
     difference = ours - theirs

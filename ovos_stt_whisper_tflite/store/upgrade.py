@@ -1,0 +1,87 @@
+"""Checks a bundle before it is used, and brings one of an earlier format up to date in its folder.
+
+The new files are made in a passing folder. Renaming that folder commits the upgrade; its files
+then move into place, the manifest last. Whoever finds a committed upgrade finishes it.
+"""
+
+import fcntl
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .bundle import FORMAT, MANIFEST, Bundle, flush, read_bundle, seal
+from .catalogue import pooling
+
+LOG = logging.getLogger(__name__)
+
+COMMITTED = ".upgrade"
+
+
+def whole_bundle(folder: Path) -> Bundle | None:
+    """None if there is none, or it is damaged. Its format stays as it is."""
+    bundle = read_bundle(folder)
+    if bundle and bundle.format < FORMAT:
+        with _locked(folder):
+            return _settled(folder)
+    return bundle if bundle and bundle.is_intact() else None
+
+
+def upgraded(bundle: Bundle, threads: int) -> Bundle:
+    """The same whole bundle in today's format; or as it is, if its folder cannot be written."""
+    if bundle.format == FORMAT or not os.access(bundle.folder, os.W_OK):
+        return bundle
+    with _locked(bundle.folder) as is_locked:
+        found = _settled(bundle.folder)  # another process may have got there first
+        if found and found.format < FORMAT and is_locked:
+            try:
+                _commit(found, threads)
+            except (OSError, MemoryError) as error:
+                LOG.warning("cannot upgrade %s, so it runs more slowly: %r", found.folder, error)
+            found = _settled(bundle.folder)
+    return found or bundle
+
+
+def _commit(bundle: Bundle, threads: int) -> None:
+    from ..compiler.build import rebuild  # brings the compiler
+    from ..compiler.writing import passing_folder
+
+    LOG.info("upgrading %s to bundle format %d", bundle.folder, FORMAT)
+    with passing_folder(bundle.folder) as passing:
+        draft = passing / "draft"
+        draft.mkdir()
+        spec = rebuild(bundle.folder, draft, bundle.spec, pooling(bundle.name), threads)
+        seal(draft, bundle.name, bundle.revision, spec, kept=bundle.files)
+        draft.rename(bundle.folder / COMMITTED)
+
+
+def _settled(folder: Path) -> Bundle | None:
+    committed = folder / COMMITTED
+    with suppress(OSError):  # there is none, as a rule
+        files = [path for path in committed.iterdir() if path.name != MANIFEST]
+        for batch in files, [committed / MANIFEST]:
+            flush(folder)  # so that a power cut keeps this order
+            for path in batch:
+                path.replace(folder / path.name)
+        committed.rmdir()
+    bundle = read_bundle(folder)
+    return bundle if bundle and bundle.is_intact() else None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[bool]:
+    """Yields whether the lock was got: some network file systems cannot lock a folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except OSError:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child would keep it after the close
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,129 @@
+"""One phrase's way through the decoder: its language, its tokens, and what both are worth.
+
+These generators run no graph. They ask for tokens to be fed, so that phrases can share a step.
+"""
+
+from collections.abc import Generator, Sequence
+from typing import TypeVar
+
+from ..arrays import SAMPLE_RATE, Floats
+from ..model import Decoding, Ending, LanguageGuess, Request
+from .judgement import gather_evidence
+from .language import guess_language
+from .loops import is_one_word_again_and_again, loop_start, says_something_twice
+from .network import Network
+from .passes import Fed, Feed, Pass, Path, Track
+from .search import BeamSearch, Budget, Hypothesis
+from .shortlist import Shortlister
+from .spec import POSITION_SECONDS
+from .timestamps import token_starts
+
+T = TypeVar("T")
+# Yields the feeds for a step, and is resumed while the decoder's outputs still hold their rows.
+Feeding = Generator[list[Feed], list[Fed], T]
+
+# English runs to 4 tokens a second, and Burmese or Tamil to ten times that.
+USUAL_TOKENS, USUAL_TOKENS_PER_SECOND = 16, 8
+MOST_TOKENS, MOST_TOKENS_PER_SECOND = 24, 40
+
+
+def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
+    network, special = run.network, run.network.spec.tokens
+    stretches = yield from _stretch_openings(run, track, request)
+    # The first token's state names the language, so assume one and redo only the prompt.
+    assumed = request.expected_language.code
+    assumed_prompt = special.prompt(assumed if assumed in special.languages else "en", request.task)
+    opening, prompted = yield from read_tokens(run, track, assumed_prompt)
+    guess, code = guess_language(network, request, opening, stretches)
+    prompt = special.prompt(code, request.task)
+    if prompt != assumed_prompt:
+        _, prompted = yield from read_tokens(run, track, prompt)
+
+    room = network.spec.max_tokens - len(prompt)
+    best = yield from _search(run, track, request, prompted, room)
+    ending, length = _ending(network, best.tokens, room)
+    evidence = gather_evidence(network, best, length, opening, request.voice)
+    return Decoding(
+        pieces=[network.tables.piece(token) for token in best.tokens[:length]],
+        times=_token_times(best, request) if request.timed else (),
+        heard_at=[offer.position * POSITION_SECONDS for offer in best.shortlists[:length]],
+        guess=guess,
+        speech_probability=evidence.speech_probability,
+        confidence=evidence.confidence,
+        ending=ending,
+    )
+
+
+def identify(run: Pass, track: Track, request: Request) -> Feeding[LanguageGuess]:
+    stretches = yield from _stretch_openings(run, track, request)
+    opening, _ = yield from read_tokens(run, track, [run.network.spec.tokens.start])
+    guess, _ = guess_language(run.network, request, opening, stretches)
+    return guess
+
+
+def read_tokens(run: Pass, track: Track, tokens: Sequence[int]) -> Feeding[tuple[Floats, Fed]]:
+    """Returns the hidden state after the first token, and where the last one went."""
+    at_once = len(tokens) if run.network.graphs.is_elastic else run.shape.rows
+    path: Path = ()
+    states = []
+    for start in range(0, len(tokens), at_once):
+        [fed] = yield [Feed(track, tokens[start : start + at_once], path)]
+        path = fed.path
+        states.append(run.hidden_state(fed.first_row))
+    return states[0], fed
+
+
+def _stretch_openings(run: Pass, track: Track, request: Request) -> Feeding[list[Floats]]:
+    """The opening state for each stretch alone: a decoder row each, and no encoder pass."""
+    feeds = []
+    for start, stop in request.stretches:
+        before = slice(0, round(start / POSITION_SECONDS))
+        after = slice(round(stop / POSITION_SECONDS), None)
+        feeds.append(Feed(track.without(before, after), [run.network.spec.tokens.start]))
+    openings, at_once = [], request.beam_size
+    for first in range(0, len(feeds), at_once):
+        rows = yield feeds[first : first + at_once]
+        openings += [run.hidden_state(fed.first_row) for fed in rows]
+    return openings
+
+
+def _search(
+    run: Pass, track: Track, request: Request, prompted: Fed, room: int
+) -> Feeding[Hypothesis]:
+    seconds = len(request.audio) / SAMPLE_RATE
+    budget = Budget(
+        usual=int(USUAL_TOKENS + USUAL_TOKENS_PER_SECOND * seconds),
+        most=min(int(MOST_TOKENS + MOST_TOKENS_PER_SECOND * seconds), room),
+    )
+    search = BeamSearch(
+        run.network.tables.piece,
+        run.network.spec.tokens.end,
+        request.beam_size,
+        budget,
+        request.bias,
+        # A rival that opened in the spoken language would win: copying is surer.
+        greedy_start=request.task == "translate",
+    )
+    shortlister = Shortlister(run, track, request.voice, with_attention=request.timed)
+    search.advance([shortlister.shortlist(prompted.last_row, first=True)])
+    rows = [prompted]
+    while search.live:
+        rows = yield [Feed(track, h.tokens[-1:], rows[h.parent].path) for h in search.live]
+        search.advance([shortlister.shortlist(fed.last_row) for fed in rows])
+    return search.best
+
+
+def _ending(network: Network, tokens: tuple[int, ...], room: int) -> tuple[Ending, int]:
+    """How the tokens ended, and how many of them are text."""
+    if tokens[-1] == network.spec.tokens.end:
+        text = b"".join(map(network.tables.piece, tokens))
+        repeats = says_something_twice(tokens) or is_one_word_again_and_again(text)
+        return Ending.REPEATED if repeats else Ending.FINISHED, len(tokens) - 1
+    if start := loop_start(tokens):
+        return Ending.LOOPED, start
+    return Ending.OUT_OF_ROOM if len(tokens) == room else Ending.LOOPED, len(tokens)
+
+
+def _token_times(best: Hypothesis, request: Request) -> list[float]:
+    attention = [offer.attention for offer in best.shortlists if offer.attention is not None]
+    return [*token_starts(attention), len(request.audio) / SAMPLE_RATE]
