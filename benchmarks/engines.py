@@ -53,9 +53,9 @@ def whisper_of(recognizer):
     return reader_of(recognizer).model.slot.get()
 
 
-def memory_mb(field="VmHWM"):
+def memory_mb(field="VmHWM", process="self"):
     """The peak resident size, or with `VmRSS` the present one."""
-    lines = Path("/proc/self/status").read_text().splitlines()
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
@@ -131,11 +131,21 @@ def _serve(pipe, name, weights, threads, settings):
         pipe.send((text, time.perf_counter() - started, memory_mb()))
 
 
+def _install(context, name, model, threads, settings):
+    """In a process of its own, so that a build or an upgrade does not count in the peak memory."""
+    load = _baseline if name == BASELINE else _ours
+    process = context.Process(target=load, args=(model, threads, dict(settings)))
+    process.start()
+    process.join()
+
+
 class Engine:
     def __init__(self, name, model, threads, **settings):
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         weights = peer_weights(name, model) if name in PEERS else model
+        if name not in PEERS:
+            _install(context, name, model, threads, settings)
         arguments = (theirs, name, weights, threads, settings)
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
@@ -147,6 +157,9 @@ class Engine:
         answer = self._pipe.recv()
         time.sleep(0.02)  # lets its threads stop spinning before the next engine's turn
         return answer
+
+    def resident_mb(self):
+        return memory_mb("VmRSS", self._process.pid)
 
     def __enter__(self):
         return self

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import _webrtcvad  # its wrapper fails to import once OVOS's VAD plugin has put back an old one
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..arrays import SAMPLE_RATE, Floats
@@ -18,9 +17,8 @@ LSTM_PATH = Path(__file__).with_name("silero_lstm.tflite")
 FRAME_SAMPLES = 512  # 32 ms
 CONTEXT_SAMPLES = 64  # Silero sees this much of the previous frame, and mirrors as much after
 HOP_SAMPLES = 128
-INPUT_SHAPE = ((FRAME_SAMPLES + 2 * CONTEXT_SAMPLES) // HOP_SAMPLES, 1, HOP_SAMPLES)
+HOPS = (FRAME_SAMPLES + 2 * CONTEXT_SAMPLES) // HOP_SAMPLES
 MEMORY_SHAPE = (2, 128)  # the LSTM's hidden state and cell
-INPUT_ORDER = np.pad(np.arange(CONTEXT_SAMPLES + FRAME_SAMPLES), (0, CONTEXT_SAMPLES), "reflect")
 
 GATE_SAMPLES = 480  # webrtcvad takes 30 ms at most
 GATE_MODE = 1
@@ -50,8 +48,11 @@ class Silero:
         self._features, self._lstm = LoadedGraph(FEATURES_PATH), LoadedGraph(LSTM_PATH)
         self._lock = threading.Lock()
 
-    def features(self, samples: Floats) -> Floats:
+    def features(self, windows: Floats) -> Floats:
         """Most of the work, which needs no memory and so takes many frames at once."""
+        mirrored = windows[:, -2 : -2 - CONTEXT_SAMPLES : -1]
+        hops = np.concatenate([windows, mirrored], axis=1).reshape(1, -1, HOPS, HOP_SAMPLES)
+        samples = hops.swapaxes(1, 2)
         with self._lock:
             graph = self._features.resize({"samples": samples.shape})
             graph["samples"][:] = samples
@@ -89,14 +90,15 @@ class VoiceDetector:
         """(n, FRAME_SAMPLES) -> each frame's chance of being speech."""
         samples = np.concatenate([self._context, frames.ravel()])
         self._context = samples[-CONTEXT_SAMPLES:].copy()
-        windows = sliding_window_view(samples, CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES]
-        levelled = self._level(windows - windows.mean(axis=1, keepdims=True))
+        contexts = samples[: frames.size].reshape(frames.shape)[:, :CONTEXT_SAMPLES]
+        windows = np.concatenate([contexts, frames], axis=1)
+        windows -= windows.mean(axis=1, keepdims=True)
+        levelled = self._level(windows)
         gate_pcm = (levelled[:, -GATE_SAMPLES:] * 32767).astype("<i2")
         is_open = list(map(self._gate_is_open, gate_pcm))
         if not any(is_open):
             return [self._rate(None) for _ in is_open]
-        inputs = levelled[is_open].take(INPUT_ORDER, axis=1).reshape(-1, *INPUT_SHAPE)
-        features = iter(self._silero.features(inputs))
+        features = iter(self._silero.features(levelled[is_open]))
         return [self._rate(next(features) if passed else None) for passed in is_open]
 
     def _level(self, windows: Floats) -> Floats:

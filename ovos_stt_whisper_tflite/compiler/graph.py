@@ -105,14 +105,14 @@ class Tensor:
         )
 
     def convolve(self, weight: Tensor, bias: Tensor, stride: int, padding: int) -> Tensor:
-        """(n, time, 1, in) -> (n, time / stride, 1, out), for a `weight` of (out, taps, 1, in)."""
-        batch, time, _, channels = self.shape
+        """(1, time, n, in) -> (1, time / stride, n, out), for a `weight` of (out, taps, 1, in)."""
+        _, time, signals, channels = self.shape
         time += 2 * padding
         source = self
         if padding:  # TFLite's own "same" padding is lopsided when the stride is 2
             margins = self.graph.integers([[0, 0], [padding, padding], [0, 0], [0, 0]])
-            source = self.graph.apply("PAD", [self, margins], (batch, time, 1, channels))
-        shape = (batch, (time - weight.shape[1]) // stride + 1, 1, weight.shape[0])
+            source = self.graph.apply("PAD", [self, margins], (1, time, signals, channels))
+        shape = (1, (time - weight.shape[1]) // stride + 1, signals, weight.shape[0])
         options = {"Padding": 1, "StrideH": stride, "StrideW": 1}  # 1 is VALID
         return self.graph.apply(
             "CONV_2D", [source, weight, bias], shape, "Conv2DOptions", **options

@@ -34,9 +34,9 @@ def measure_importance(network: Network) -> Floats:
     run = Pass(network, [window], rows=len(prompt), slots=len(prompt))
     [track] = run.tracks
     run.hear(track, noise)
-    run.step([Feed(track, prompt)])
+    [fed] = run.step([Feed(track, prompt)])
     heads = [(n, head) for n in range(spec.decoder_layers) for head in range(spec.heads)]
-    attention = np.stack([run.attention(track, row, heads) for row in range(len(prompt))])
+    attention = run.attention(track, fed.rows, heads)
     importance: Floats = attention.mean(axis=(0, 1))
     return importance
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
-from ..audio.vad import FEATURES_PATH, HOP_SAMPLES, INPUT_SHAPE, LSTM_PATH, MEMORY_SHAPE
+from ..audio.vad import FEATURES_PATH, HOP_SAMPLES, HOPS, LSTM_PATH, MEMORY_SHAPE
 from .checkpoint import SafeTensors
 from .graph import Graph, Resizable, Tensor, concatenate, graph_file
 from .quantise import Weights
@@ -27,7 +27,8 @@ def features(graph: Graph, weights: Weights) -> None:
         return x.convolve(taps, graph.constant(bias), stride, padding)
 
     # Each hop of samples is one step's channels, so the STFT is a convolution of two taps.
-    samples = graph.input("samples", Resizable(1), *INPUT_SHAPE)
+    # The frames lie along the width, where XNNPACK takes several at once, as it does not a batch.
+    samples = graph.input("samples", 1, HOPS, Resizable(1), HOP_SAMPLES)
     basis = weights.read("stft_conv.weight").reshape(-1, 2, HOP_SAMPLES).transpose(0, 2, 1)
     spectrum = convolve(samples, basis, np.zeros(len(basis), np.float32), stride=1, padding=0)
     real, imaginary = (spectrum * spectrum).split(2, axis=3)

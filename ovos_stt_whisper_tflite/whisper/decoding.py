@@ -6,6 +6,8 @@ These generators run no graph. They ask for tokens to be fed, so that phrases ca
 from collections.abc import Generator, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from ..arrays import SAMPLE_RATE, Floats
 from ..model import Decoding, Ending, LanguageGuess, Request
 from .judgement import gather_evidence
@@ -45,7 +47,7 @@ def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
     evidence = gather_evidence(network, best, length, opening, request.voice)
     return Decoding(
         pieces=[network.tables.piece(token) for token in best.tokens[:length]],
-        times=_token_times(best, request) if request.timed else (),
+        times=_token_times(best, track, request) if request.timed else (),
         heard_at=[offer.position * POSITION_SECONDS for offer in best.shortlists[:length]],
         guess=guess,
         speech_probability=evidence.speech_probability,
@@ -69,7 +71,7 @@ def read_tokens(run: Pass, track: Track, tokens: Sequence[int]) -> Feeding[tuple
     for start in range(0, len(tokens), at_once):
         [fed] = yield [Feed(track, tokens[start : start + at_once], path)]
         path = fed.path
-        states.append(run.hidden_state(fed.first_row))
+        states.append(run.hidden_state(fed.rows[0]))
     return states[0], fed
 
 
@@ -83,7 +85,7 @@ def _stretch_openings(run: Pass, track: Track, request: Request) -> Feeding[list
     openings, at_once = [], request.beam_size
     for first in range(0, len(feeds), at_once):
         rows = yield feeds[first : first + at_once]
-        openings += [run.hidden_state(fed.first_row) for fed in rows]
+        openings += [run.hidden_state(fed.rows[0]) for fed in rows]
     return openings
 
 
@@ -105,11 +107,11 @@ def _search(
         greedy_start=request.task == "translate",
     )
     shortlister = Shortlister(run, track, request.voice, with_attention=request.timed)
-    search.advance([shortlister.shortlist(prompted.last_row, first=True)])
-    rows = [prompted]
+    search.advance(shortlister.after_step(prompted.rows[-1:], first=True))
+    fed = [prompted]
     while search.live:
-        rows = yield [Feed(track, h.tokens[-1:], rows[h.parent].path) for h in search.live]
-        search.advance([shortlister.shortlist(fed.last_row) for fed in rows])
+        fed = yield [Feed(track, h.tokens[-1:], fed[h.parent].path) for h in search.live]
+        search.advance(shortlister.after_step(range(fed[0].rows.start, fed[-1].rows.stop)))
     return search.best
 
 
@@ -124,6 +126,7 @@ def _ending(network: Network, tokens: tuple[int, ...], room: int) -> tuple[Endin
     return Ending.OUT_OF_ROOM if len(tokens) == room else Ending.LOOPED, len(tokens)
 
 
-def _token_times(best: Hypothesis, request: Request) -> list[float]:
+def _token_times(best: Hypothesis, track: Track, request: Request) -> list[float]:
     attention = [offer.attention for offer in best.shortlists if offer.attention is not None]
-    return [*token_starts(attention), len(request.audio) / SAMPLE_RATE]
+    heads = map(track.window.by_position, np.stack(attention, axis=1))
+    return [*token_starts(heads), len(request.audio) / SAMPLE_RATE]

@@ -11,7 +11,8 @@ from .spec import MEL_FRAME_SAMPLES
 
 FFT_SAMPLES = 400
 DYNAMIC_RANGE = 8.0  # decades kept below the loudest bin
-HANN = np.hanning(FFT_SAMPLES + 1)[:-1].astype(np.float32)
+SCALED_HANN = (FFT_SAMPLES * np.hanning(FFT_SAMPLES + 1)[:-1]).astype(np.float32)
+BLOCK_FRAMES = 512  # at a time, so that a long phrase stays in the processor's cache
 
 
 def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
@@ -20,18 +21,25 @@ def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
     padded = np.concatenate([audio, np.zeros(FFT_SAMPLES, np.float32)])
     padded = np.concatenate([padded[half:0:-1], padded])
     windows = sliding_window_view(padded, FFT_SAMPLES)[::MEL_FRAME_SAMPLES][:frames]
-    spectrum = rfft(windows * HANN)
-    power = (np.square(spectrum.real) + np.square(spectrum.imag)).astype(np.float32, copy=False)
+    decades = np.full((frames, bins), -10.0, np.float32)
+    for start in range(0, len(windows), BLOCK_FRAMES):
+        energy = _energy(windows[start : start + BLOCK_FRAMES], bins)
+        decades[start : start + len(energy)] = np.log10(np.maximum(energy, 1e-10))
+    scaled: Floats = (np.maximum(decades, decades.max() - DYNAMIC_RANGE) + 4) / 4
+    return scaled
 
+
+def _energy(windows: Floats, bins: int) -> Floats:
+    """(frames, FFT_SAMPLES) -> (frames, bins)"""
+    # With the usual norm, numpy works in double precision. The window makes up for this one.
+    spectrum = rfft(windows * SCALED_HANN, norm="forward")
+    power = np.square(np.abs(spectrum), dtype=np.float32)
     # A sparse sum: a matrix product would wake the BLAS threads, which compete with ours.
     by_frequency = np.ascontiguousarray(power.T)
     energy = np.zeros((bins, len(power)), np.float32)
     for filters, frequencies, heights in _filter_taps(bins):
         energy[filters] += by_frequency[frequencies] * heights
-    decades = np.full((frames, bins), -10.0, np.float32)
-    decades[: len(power)] = np.log10(np.maximum(energy, 1e-10)).T
-    scaled: Floats = (np.maximum(decades, decades.max() - DYNAMIC_RANGE) + 4) / 4
-    return scaled
+    return energy.T
 
 
 @cache

@@ -24,10 +24,9 @@ ENGLISH = parse_language("en")
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
 SHORT_PHRASE = 128  # rows; about 2 s of speech, with its margins
 MOST_UNPOOLED = 768  # rows; bounds the memory that the decoder's keys and values take
-MOST_COLUMNS = 1100  # of phrases that share a pass; likewise
+MOST_COLUMNS = 900  # of phrases that share a pass; likewise
 WARM_UP_SAMPLES = samples_in(3.75)  # the most that fits a delegate's smaller graph
-# A KV cache that is slow to grow starts at the size that usual speech needs, in a few steps
-# so that shapes recur.
+# The KV cache that usual speech needs, in a few steps so that shapes recur.
 FIRST_SLOTS, SLOT_STEP, SLOT_STEP_SAMPLES = 32, 16, samples_in(3)
 
 
@@ -91,14 +90,18 @@ class Whisper:
         requests: Sequence[Request],
         windows: Sequence[Window],
     ) -> Steps[list[T]]:
-        slots = FIRST_SLOTS + SLOT_STEP * (len(requests[0].audio) // SLOT_STEP_SAMPLES)
-        run = Pass(self.network, windows, requests[0].beam_size, slots)
+        rows = sum(request.beam_size for request in requests)
+        run = Pass(self.network, windows, rows, sum(map(_usual_slots, requests)))
         feedings = []
         for track, request in zip(run.tracks, requests, strict=True):
             run.hear(track, request.audio)
             feedings.append(work(run, track, request))
             yield
         return (yield from _step_together(run, feedings))
+
+
+def _usual_slots(request: Request) -> int:
+    return FIRST_SLOTS + SLOT_STEP * (len(request.audio) // SLOT_STEP_SAMPLES)
 
 
 def _should_pool(request: Request, window: Window) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..memory import trim_heap
 from .encoding import encode
 from .graphs import Shape, kv_names
 from .network import Network
@@ -16,7 +17,7 @@ from .window import MASKED, Window, log_weights
 # Matrix kernels work on about four rows at a time, and have a quicker form for exactly one.
 ROW_STEP = 4
 SLOT_STEP = 16
-LARGE_TENSOR = 1 << 20  # bytes; a smaller one is not worth the page faults of claiming it again
+LARGE_WINDOW = 512  # columns; memory for fewer is not worth the page faults of claiming it again
 NO_WEIGHTS = np.zeros(0, np.float32)
 
 Path = tuple[int, ...]  # the KV cache slots of a sequence of tokens, in order
@@ -48,8 +49,7 @@ class Feed(NamedTuple):
 
 class Fed(NamedTuple):
     path: Path
-    first_row: int
-    last_row: int
+    rows: range
 
 
 class Pass:
@@ -60,30 +60,43 @@ class Pass:
     """
 
     def __init__(self, network: Network, windows: Sequence[Window], rows: int, slots: int) -> None:
-        """`rows` and `slots` are what the pass may need, for graphs that cannot follow it."""
+        """`rows` and `slots` are what the pass is likely to need."""
         self.network = network
         self.tracks = _lay_out(windows, network.spec.wakes_padding)
-        if network.graphs.is_elastic:
-            rows, slots = ROW_STEP, SLOT_STEP * len(windows)
         self.shape = network.graphs.fit(Shape(self.tracks[-1].columns.stop, rows, slots))
         self._kv_names = kv_names(network.spec)
-        self._is_prepared = False
+        self._is_large = max(len(window.column_starts) for window in windows) > LARGE_WINDOW
 
     def hear(self, track: Track, audio: Floats) -> None:
-        """Runs the encoder. Do so for every track before the first step."""
+        """Runs the encoder. Do so for every track, in order, before the first step."""
+        is_first = track is self.tracks[0]
+        if is_first and self._is_large:
+            self._make_way()
         encoder = encode(self.network, audio, track.window)
-        if not self._is_prepared:
+        if is_first:
             self._prepare_decoder()
         width = track.columns.stop - track.columns.start  # without any padding that is masked
         for name in self._kv_names:
-            states = encoder[f"audio_{name}"]
-            self._decoder[f"audio_{name}"][:, track.columns] = states[:, :width]
-            if states.nbytes >= LARGE_TENSOR:
-                encoder.release(f"audio_{name}")
+            self._decoder[f"audio_{name}"][:, track.columns] = encoder[f"audio_{name}"][:, :width]
+            if self._is_large:
+                encoder.release(f"audio_{name}")  # so that the two never both hold them all
+        if self._is_large:
+            encoder.release()
+
+    def _make_way(self) -> None:
+        """Gives back what the last pass left, which the encoder's peak would come on top of."""
+        if self.network.graphs.is_elastic:
+            # To outgrow its block in mid-pass is to be in memory twice; untouched room is free.
+            roomy = replace(self.shape, slots=2 * self.shape.slots)
+            self.network.graphs.decoder(roomy).release()
+        self.network.tables.release()
+        trim_heap()
 
     def _prepare_decoder(self) -> None:
-        self._decoder = decoder = self.network.graphs.decoder(self.shape)
-        self._is_prepared = True
+        graphs = self.network.graphs
+        if graphs.is_elastic:  # a step pays for every row and slot, so start small
+            self.shape = replace(self.shape, rows=ROW_STEP, slots=SLOT_STEP * len(self.tracks))
+        self._decoder = decoder = graphs.decoder(self.shape)
         for name in self._kv_names:
             decoder[name][:] = 0  # a mask does not hide a stale NaN
         if shared := self.tracks[0].columns.start:
@@ -147,7 +160,7 @@ class Pass:
                 appended[row, start : row + 1] = 0
             audio_weights[start:stop] = feed.track.log_weights
             places += range(len(feed.after), len(feed.after) + len(feed.tokens))
-            fed.append(Fed((*feed.after, *new_slots[start:stop]), start, stop - 1))
+            fed.append(Fed((*feed.after, *new_slots[start:stop]), range(start, stop)))
 
         embeddings, used = decoder["embeddings"], len(tokens)
         embeddings[:used] = tables.embed(np.array(tokens)) + tables.text_positions[places]
@@ -163,10 +176,10 @@ class Pass:
         logits: Floats = self._decoder["rough_logits"][row]
         return logits
 
-    def attention(self, track: Track, row: int, heads: Sequence[Sequence[int]]) -> Floats:
-        """(heads, the track's columns): where each (layer, head) looked in the audio."""
-        decoder, columns = self._decoder, track.columns
-        return np.array([decoder[f"audio_attention.{n}"][head, row, columns] for n, head in heads])
+    def attention(self, track: Track, rows: range, heads: Sequence[Sequence[int]]) -> Floats:
+        """(heads, rows, the track's columns): where each (layer, head) looked in the audio."""
+        part = slice(rows.start, rows.stop), track.columns
+        return np.array([self._decoder[f"audio_attention.{n}"][head, *part] for n, head in heads])
 
 
 def _lay_out(windows: Sequence[Window], wakes_padding: bool) -> list[Track]:

@@ -23,7 +23,7 @@ class Shortlist(NamedTuple):
     log_probs: list[float]
     hidden_state: Floats
     position: int = 0  # in the audio, where it looked most
-    attention: Floats | None = None  # (alignment heads, audio positions)
+    attention: Floats | None = None  # (alignment heads, the track's columns)
 
 
 class Shortlister:
@@ -32,19 +32,25 @@ class Shortlister:
     ) -> None:
         self._run, self._track, self._with_attention = run, track, with_attention
         window = track.window
-        self._voice_weights = SILENCE_WEIGHT + np.array(voice, np.float32)[frame_at(window.heard)]
-        self._column_weights = window.column_weights[window.column_at]
+        weights = window.column_weights[: window.column_at[-1] + 1]
+        middles = (weights.cumsum() - (weights + 1) / 2).astype(np.intp)
+        self._column_positions = np.minimum(middles, window.heard - 1)
+        ratings = np.array(voice, np.float32)[frame_at(self._column_positions)]
+        self._column_worth = (SILENCE_WEIGHT + ratings) / weights
 
-    def shortlist(self, row: int, *, first: bool = False) -> Shortlist:
-        """For a row of the step that has just run."""
+    def after_step(self, rows: range, *, first: bool = False) -> list[Shortlist]:
+        """For these rows of the step that has just run."""
         run, track = self._run, self._track
-        by_column = run.attention(track, row, run.network.spec.alignment_heads)
-        attention = by_column[:, track.window.column_at] / self._column_weights
-        position = int((attention.sum(axis=0) * self._voice_weights).argmax())
-        hidden_state = run.hidden_state(row)
-        tokens, log_probs = _likeliest(run.network, run.rough_logits(row), hidden_state, first)
-        kept_attention = attention if self._with_attention else None
-        return Shortlist(tokens, log_probs, hidden_state, position, kept_attention)
+        by_column = run.attention(track, rows, run.network.spec.alignment_heads)
+        looked_at = by_column[:, :, : len(self._column_worth)].sum(axis=0)
+        columns = (looked_at * self._column_worth).argmax(axis=1)
+        shortlists = []
+        for n, position in enumerate(self._column_positions[columns].tolist()):
+            state = run.hidden_state(rows[n])
+            tokens, log_probs = _likeliest(run.network, run.rough_logits(rows[n]), state, first)
+            attention = by_column[:, n].copy() if self._with_attention else None
+            shortlists.append(Shortlist(tokens, log_probs, state, position, attention))
+        return shortlists
 
 
 def _likeliest(

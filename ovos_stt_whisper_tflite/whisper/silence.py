@@ -5,29 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
 from ..audio.vad import FRAME_SAMPLES
-from ..streaming.endpointing import STAY_AT
+from ..streaming.endpointing import OPEN_AT
 from .spec import POSITION_SAMPLES
 from .window import audio_positions
 
 # The detector is late at an onset, and misses some whispers, so silence must also be faint:
 # near the room's floor, or far below the speech. Both are ratios of energy.
 OVER_FLOOR = 4.0
-UNDER_SPEECH = 0.01
+UNDER_SPEECH = 0.05
 FLOOR_RANK = 0.1  # of the frames, from the quietest
-REACH = 2  # frames on each side of a sound that stay whole
+REACH = 1  # frame on each side of a sound that stay whole
 
 
-def frame_at(positions: int) -> NDArray[np.intp]:
-    """The voice detector's frame for each of so many positions."""
-    return np.arange(positions) * POSITION_SAMPLES // FRAME_SAMPLES
+def frame_at(positions: Integers) -> Integers:
+    """The voice detector's frame for each position."""
+    return positions * POSITION_SAMPLES // FRAME_SAMPLES
 
 
 def silent_positions(audio: Floats, voice: Sequence[float]) -> NDArray[np.bool_]:
     """`voice` rates each frame; without it nothing counts as silence."""
     positions = audio_positions(len(audio))
-    is_voice = np.array(voice) >= STAY_AT
+    is_voice = np.array(voice) >= OPEN_AT
     if not is_voice.any():
         return np.zeros(positions, bool)
     frames = audio.reshape(-1, FRAME_SAMPLES)
@@ -37,5 +37,5 @@ def silent_positions(audio: Floats, voice: Sequence[float]) -> NDArray[np.bool_]
     faint = max(OVER_FLOOR * floor, UNDER_SPEECH * energy[is_voice].mean())
     is_sound = is_voice | (energy > faint)
     nearby_sounds = np.convolve(is_sound, np.ones(2 * REACH + 1))[REACH:]
-    is_silent: NDArray[np.bool_] = nearby_sounds[frame_at(positions)] == 0
+    is_silent: NDArray[np.bool_] = nearby_sounds[frame_at(np.arange(positions))] == 0
     return is_silent

@@ -1,6 +1,6 @@
 """When each token was spoken, from where the alignment heads looked as they chose it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,19 +11,22 @@ from .spec import POSITION_SAMPLES
 SMOOTHING = 7  # positions
 
 
-def token_starts(attention: Sequence[Floats]) -> list[float]:
-    """One (heads, audio positions) array a token -> seconds."""
-    shares = np.stack(attention, axis=1)
-    shares /= shares.sum(axis=2, keepdims=True) + 1e-30
-    standard = (shares - shares.mean(axis=1, keepdims=True)) / (shares.std(axis=1)[:, None] + 1e-30)
-    affinity = sum(map(_median_filter, standard)) / len(standard)
+def token_starts(heads: Iterable[Floats]) -> list[float]:
+    """One (tokens, audio positions) array a head -> seconds."""
+    affinity = sum(_median_filter(_standardised(shares)) for shares in heads)
     return [position * POSITION_SAMPLES / SAMPLE_RATE for position in _warp(-np.asarray(affinity))]
+
+
+def _standardised(shares: Floats) -> Floats:
+    shares = shares / (shares.sum(axis=1, keepdims=True) + 1e-30)
+    standard: Floats = (shares - shares.mean(axis=0)) / (shares.std(axis=0) + 1e-30)
+    return standard
 
 
 def _median_filter(rows: Floats) -> Floats:
     half = SMOOTHING // 2
     padded = np.pad(rows, ((0, 0), (half, half)), "reflect")
-    return np.sort(sliding_window_view(padded, SMOOTHING, axis=1))[..., half]
+    return np.sort(sliding_window_view(padded, SMOOTHING, axis=1))[..., half].copy()
 
 
 def _warp(cost: Floats) -> list[int]:

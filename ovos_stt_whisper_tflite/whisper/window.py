@@ -18,7 +18,7 @@ from .spec import POSITION_SAMPLES, STORED_SLOTS, WINDOW_POSITIONS
 MARGIN = 4  # positions kept whole after the audio, which the mel and the stem spread into
 SIZE_STEP = 8
 LAST = WINDOW_POSITIONS - 1  # unlike any other: it sees the convolution's zero edge
-SILENCE_RUN = 4  # positions of silence that one row stands for
+SILENCE_RUN = 6  # positions of silence that one row stands for
 MASKED = -1e30  # added to the attention score of what may not be attended to
 
 
@@ -42,6 +42,11 @@ class Window:
         """For each position that the audio fills."""
         columns = np.arange(len(self.column_starts))
         return columns.repeat(self.column_weights.astype(np.intp))[: self.heard]
+
+    def by_position(self, shares: Floats) -> Floats:
+        """Spreads attention on the columns, the last axis, over the positions of the audio."""
+        spread: Floats = shares[..., self.column_at] / self.column_weights[self.column_at]
+        return spread
 
     def paired(self) -> "Window":
         """With a column for every two rows of audio."""

@@ -42,7 +42,7 @@ def forced_logits(network, size):
     [track] = run.tracks
     run.hear(track, AUDIO)
     for token, best in zip(REFERENCE["tokens"], REFERENCE["best_tokens"], strict=True):
-        [(path, _, _)] = run.step([Feed(track, [token], path)])
+        [(path, _)] = run.step([Feed(track, [token], path)])
         logits.append(network.tables.logits(run.hidden_state(0), best))
     return np.array(logits)
 
