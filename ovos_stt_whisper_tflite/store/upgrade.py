@@ -37,7 +37,7 @@ def upgraded(bundle: Bundle, threads: int) -> Bundle:
         if found and found.format < FORMAT and is_locked:
             try:
                 _commit(found, threads)
-            except (OSError, MemoryError) as error:
+            except Exception as error:  # whatever it is, the bundle still runs as it is
                 LOG.warning("cannot upgrade %s, so it runs more slowly: %r", found.folder, error)
             found = _settled(bundle.folder)
     return found or bundle

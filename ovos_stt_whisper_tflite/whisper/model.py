@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 ENGLISH = parse_language("en")
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
+# Padding that stays as stored has not heard the phrase; commands read better with less of it.
+DEAF_PADDING_SHARE = 0.7
 SHORT_PHRASE = 128  # rows; about 2 s of speech, with its margins
 MOST_UNPOOLED = 768  # rows; bounds the memory that the decoder's keys and values take
 MOST_COLUMNS = 900  # of phrases that share a pass; likewise
@@ -33,7 +35,7 @@ FIRST_SLOTS, SLOT_STEP, SLOT_STEP_SAMPLES = 32, 16, samples_in(3)
 @dataclass
 class Whisper:
     network: Network
-    padding_slots: int  # for graphs that cannot use the stored padding
+    padding_slots: int  # where the padding is computed, and not stored
 
     def decode(self, requests: Sequence[Request]) -> Steps[list[Decoding]]:
         decodings: list[Decoding] = []
@@ -46,7 +48,8 @@ class Whisper:
         return decodings
 
     def identify(self, request: Request) -> Steps[LanguageGuess]:
-        [guess] = yield from self._run(identify, [request], [self.window(request)])
+        # The padding gathers hints of the language, which stored padding cannot.
+        [guess] = yield from self._run(identify, [request], [self._with_own_padding(request)])
         return guess
 
     def warm_up(self, beam_size: int) -> Steps[None]:
@@ -64,19 +67,24 @@ class Whisper:
         return was_large
 
     def window(self, request: Request) -> Window:
-        audio, tables, graphs = request.audio, self.network.tables, self.network.graphs
+        graphs = self.network.graphs
         if graphs.pools and request.effort is Effort.USUAL:
-            is_silent = silent_positions(audio, request.voice)
-            window = thin_window(is_silent, tables.padding_slot_at)
+            is_silent = silent_positions(request.audio, request.voice)
+            share = 1.0 if self.network.spec.wakes_padding else DEAF_PADDING_SHARE
+            window = thin_window(is_silent, self.network.tables.padding_slot_at, share)
         else:
-            padding = {
-                Effort.USUAL: self.padding_slots,
-                Effort.MORE: max(self.padding_slots, WIDE_PADDING),
-                Effort.MOST: WINDOW_POSITIONS,
-            }[request.effort]
-            size = graphs.fit(Shape(compact_size(len(audio), padding), 1, 1)).window
-            window = compact_window(len(audio), size, tables.importance)
+            window = self._with_own_padding(request)
         return window.paired() if graphs.pools and _should_pool(request, window) else window
+
+    def _with_own_padding(self, request: Request) -> Window:
+        padding = {
+            Effort.USUAL: self.padding_slots,
+            Effort.MORE: max(self.padding_slots, WIDE_PADDING),
+            Effort.MOST: WINDOW_POSITIONS,
+        }[request.effort]
+        samples = len(request.audio)
+        size = self.network.graphs.fit(Shape(compact_size(samples, padding), 1, 1)).window
+        return compact_window(samples, size, self.network.tables.importance)
 
     def _how_many_share_a_pass(self, windows: Sequence[Window]) -> int:
         if not self.network.graphs.is_elastic:
@@ -109,9 +117,13 @@ def _should_pool(request: Request, window: Window) -> bool:
         return False
     if len(window.positions) > MOST_UNPOOLED:
         return True
-    # Sentences in other languages lose about 3% more words by it; English and commands do not.
-    loses_nothing = request.expected_language.code == "en" or window.audio_rows <= SHORT_PHRASE
-    return loses_nothing and request.effort is Effort.USUAL
+    if request.effort is Effort.MORE:
+        return False
+    if window.audio_rows <= SHORT_PHRASE:
+        # Its words survive pooling in any language, but the few hints of which one it is may not.
+        return len(request.languages) == 1
+    # Sentences in other languages lose about 3% more words by it.
+    return request.expected_language.code == "en"
 
 
 def _step_together(run: Pass, feedings: Sequence[Feeding[T]]) -> Steps[list[T]]:

@@ -19,6 +19,7 @@ BEAM_DEPTH = 2.5  # nats below the best hypothesis; a rival further down is drop
 LETTER_REWARD = 0.15  # nats; without it the search prefers to skip words
 NOT_LETTERS = SEPARATORS + bytes(range(0x80, 0xC0))  # with UTF-8's continuation bytes
 TAIL_BYTES = 8  # rivals whose last letters agree this far back are merged
+COMMAND_TOKENS = 10  # but only after so many, if they began with different words
 FULL_STOPS = {mark.encode() for mark in ".?!。？！"}
 END_MARGIN = 4.0  # nats by which the end must beat every word, for a full stop to be the last
 
@@ -146,8 +147,14 @@ class BeamSearch:
         kept: dict[object, Hypothesis] = {}
         for rival in sorted(rivals, key=_score, reverse=True):
             is_finished = rival.tokens[-1] == self._end
-            kept.setdefault((rival.tail, rival.bias.outlook, is_finished), rival)
+            key = rival.tail, rival.bias.outlook, is_finished, self._opening(rival)
+            kept.setdefault(key, rival)
         return list(kept.values())
+
+    def _opening(self, rival: Hypothesis) -> bytes:
+        """A command's first word bears on its end: "What" and "Life" differ in the last mark."""
+        is_short = len(rival.tokens) <= COMMAND_TOKENS
+        return letters_of(self._piece(rival.tokens[0])) if is_short else b""
 
     def _prune(self, ranked: list[Hypothesis]) -> list[Hypothesis]:
         floor = max(map(_sure_score, ranked + self._finished)) - BEAM_DEPTH

@@ -65,7 +65,8 @@ def test_phrases_are_read_in_turn_if_a_command_wants_the_model(
 
 def test_each_phrase_of_a_shared_pass_has_its_own_language(base):
     names = "spanish", "lights", "russian", "door"
-    segments = Recognizer(model="base").transcribe(after_a_long_silence(*names)).segments
+    household = Recognizer(model="base", lang="auto", secondary_langs=["en", "es", "ru"])
+    segments = household.transcribe(after_a_long_silence(*names)).segments
     assert [segment.language[:2] for segment in segments] == ["es", "en", "ru", "en"]
     assert [words(segment.text) for segment in segments] == [SAYS[name] for name in names]
 
