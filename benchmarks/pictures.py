@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 
-from ovos_stt_whisper_tflite.whisper.window import audio_positions, choose_window, compact_size
+from ovos_stt_whisper_tflite.whisper.window import audio_positions, compact_size, compact_window
 
 from . import corpus, report
 from .engines import OURS
@@ -40,8 +40,8 @@ def draw_comparison(figures, path):
 def draw_window(whisper, path, seconds=2):
     """The positions that `whisper` keeps for a command, and why."""
     samples, importance = seconds * corpus.RATE, whisper.network.tables.importance
-    window = choose_window(samples, compact_size(samples, whisper.padding_slots), importance)
-    weights, audio = np.exp(window.log_weights), audio_positions(samples)
+    window = compact_window(samples, compact_size(samples, whisper.padding_slots), importance)
+    weights, audio = window.weights, audio_positions(samples)
     kinds = [
         (f"{seconds} s of audio", BLUE, window.positions < audio),
         ("margin and sinks", ORANGE, (window.positions >= audio) & (weights < 1.5)),

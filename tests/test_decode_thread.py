@@ -14,7 +14,7 @@ from ovos_stt_whisper_tflite.futures import result_of, start_chain
 
 @pytest.fixture
 def thread():
-    return DecodeThread(SimpleNamespace(get=lambda: None, discard=lambda: None))
+    return DecodeThread(SimpleNamespace(get=lambda: None, shrink=bool, discard=bool))
 
 
 class Passes:
@@ -87,6 +87,20 @@ def test_endless_speech_holds_a_long_pass_only_for_a_while(thread, monkeypatch):
     monkeypatch.setattr(decode_thread, "LONGEST_HOLD", 0.05)
     thread.reserve()
     assert thread.submit(lambda _: (yield), Priority.LONG).result(30) is None
+
+
+@pytest.mark.parametrize("is_only_expected", [False, True])
+def test_an_attempt_gives_up_for_a_command_and_is_not_started_again(thread, is_only_expected):
+    passes = Passes()
+    attempt = thread.attempt(passes.of("group", 9), Priority.LONG)
+    assert passes.current() == "group0"
+    if is_only_expected:
+        thread.reserve()
+    else:
+        thread.submit(lambda _: (yield), Priority.LIVE)
+    passes.end()
+    assert attempt.result(30) is None
+    assert thread.attempt(passes.of("next"), Priority.LONG).result(30) == "next"
 
 
 def test_a_cancelled_pass_stops_at_its_next_step(thread):

@@ -50,13 +50,6 @@ def rewritten(
     bundle: Path, spec: ModelSpec, fixed: Shape | None = None, names: tuple[str, ...] = BOTH
 ) -> Iterator[Path]:
     """A passing folder with the bundle's graphs, as this runtime needs them. Load them from it."""
-    with passing_folder(bundle) as folder:
-        GraphWriter(BundleWeights(bundle), spec, RUNS_INT8, fixed).write(folder, names)
-        yield folder
-
-
-@contextmanager
-def passing_folder(bundle: Path) -> Iterator[Path]:
     for stale in bundle.glob(f"{PASSING}*"):  # left by a process that was killed
         with suppress(OSError):
             if time.time() - stale.stat().st_mtime > 3600:
@@ -64,4 +57,5 @@ def passing_folder(bundle: Path) -> Iterator[Path]:
     # Inside the bundle if allowed, because /tmp is often RAM on a small board.
     parent = bundle if os.access(bundle, os.W_OK) else None
     with TemporaryDirectory(prefix=PASSING, dir=parent) as folder:
+        GraphWriter(BundleWeights(bundle), spec, RUNS_INT8, fixed).write(Path(folder), names)
         yield Path(folder)

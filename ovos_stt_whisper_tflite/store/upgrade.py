@@ -7,15 +7,18 @@ then move into place, the manifest last. Whoever finds a committed upgrade finis
 import fcntl
 import logging
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..whisper.graphs import PASSING
 from .bundle import FORMAT, MANIFEST, Bundle, flush, read_bundle, seal
 from .catalogue import pooling
 
 LOG = logging.getLogger(__name__)
 
+DRAFT = f"{PASSING}upgrade"
 COMMITTED = ".upgrade"
 
 
@@ -45,15 +48,17 @@ def upgraded(bundle: Bundle, threads: int) -> Bundle:
 
 def _commit(bundle: Bundle, threads: int) -> None:
     from ..compiler.build import rebuild  # brings the compiler
-    from ..compiler.writing import passing_folder
 
     LOG.info("upgrading %s to bundle format %d", bundle.folder, FORMAT)
-    with passing_folder(bundle.folder) as passing:
-        draft = passing / "draft"
-        draft.mkdir()
+    draft = bundle.folder / DRAFT
+    shutil.rmtree(draft, ignore_errors=True)  # that of a process that was killed
+    draft.mkdir()
+    try:
         spec = rebuild(bundle.folder, draft, bundle.spec, pooling(bundle.name), threads)
         seal(draft, bundle.name, bundle.revision, spec, kept=bundle.files)
         draft.rename(bundle.folder / COMMITTED)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _settled(folder: Path) -> Bundle | None:

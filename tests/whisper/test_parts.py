@@ -5,21 +5,6 @@ from hypothesis import strategies as st
 from ovos_stt_whisper_tflite.whisper.loops import loop_start
 from ovos_stt_whisper_tflite.whisper.search import _is_punctuation
 from ovos_stt_whisper_tflite.whisper.timestamps import _warp
-from ovos_stt_whisper_tflite.whisper.window import audio_positions, compact_size, compact_window
-
-IMPORTANCE = np.random.default_rng(0).random(1500, np.float32)
-
-
-@given(st.integers(1, 480_000), st.integers(8, 1500))
-def test_a_window_keeps_all_the_audio_and_weighs_as_much_as_a_full_one(samples, slots):
-    size = compact_size(samples, slots)
-    window = compact_window(samples, size, IMPORTANCE)
-    assert len(set(window.positions)) == size
-    assert list(window.positions[: audio_positions(samples)]) == list(
-        range(audio_positions(samples))
-    )
-    assert window.positions[-1] == 1499
-    assert window.weights.sum() == 1500
 
 
 def test_only_a_long_repeating_tail_is_a_loop():

@@ -64,6 +64,18 @@ def test_a_beam_recovers_from_a_likely_first_word_and_a_greedy_search_does_not()
     assert spell(search(GARDEN_PATH, greedy_start=True)[0]).startswith(" of")
 
 
+def test_the_end_of_a_command_can_decide_its_first_word():
+    def table(text):
+        said = text.split()
+        if not said:
+            return {" of": 0.55, " on": 0.45}
+        if len(said) < 4:
+            return {[" the", " lamp", " light"][len(said) - 1]: 0.99}
+        return {"": 0.9 if said[0] == "on" else 0.2}
+
+    assert spell(search(table)[0]) == " on the lamp light"
+
+
 def test_rivals_that_differ_only_in_case_share_a_row():
     assert search(by_text({"": {" the": 0.5, " The": 0.5}}))[1] == [1, 1]
 
