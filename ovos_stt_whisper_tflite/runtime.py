@@ -78,14 +78,13 @@ class LoadedGraph:
         inputs = self._interpreter.get_input_details()
         self._indices = {tensor["name"]: tensor["index"] for tensor in inputs}
         self._shapes = {tensor["name"]: tuple(tensor["shape"]) for tensor in inputs}
-        self._views = {
+        self._views: dict[str, Callable[[], Floats]] = {
             tensor["name"]: self._interpreter.tensor(tensor["index"])
             for tensor in (*inputs, *self._interpreter.get_output_details())
         }
 
     def __getitem__(self, name: str) -> Floats:
-        view: Floats = self._views[name]()
-        return view
+        return self._views[name]()
 
     def __contains__(self, name: str) -> bool:
         return name in self._views

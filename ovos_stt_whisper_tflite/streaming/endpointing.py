@@ -75,7 +75,7 @@ class Endpointer:
             return None
 
         length, pause = self._speech_stop - self._start, self._now - self._speech_stop
-        if any(length >= enough and pause >= needed for enough, needed in self._policy):
+        if pause and any(length >= enough and pause >= needed for enough, needed in self._policy):
             return self.close()
         if self._now - self._start >= LONGEST:
             span = Span(self._start, self._now, runs_on=True, follows_on=self._follows_on)

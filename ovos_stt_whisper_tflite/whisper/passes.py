@@ -116,10 +116,11 @@ class Pass:
         fed = self._fill_inputs(feeds, tokens, new_slots)
         decoder = self._decoder
         decoder.run()
+        first, used = new_slots[0], len(tokens)
+        are_adjacent = new_slots[-1] - first < used  # as a rule; a slice is much quicker
+        slots = slice(first, first + used) if are_adjacent else np.array(new_slots)
         for name in self._kv_names:
-            cache, new = decoder[name], decoder[f"new_{name}"]
-            for row, slot in enumerate(new_slots):  # for so few, quicker than an index array
-                cache[:, slot] = new[:, row]
+            decoder[name][:, slots] = decoder[f"new_{name}"][:, :used]
         return fed
 
     def _make_room(self, rows: int, slots: int) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Int8s, Integers
 from ..memory import release_pages
+
+CACHED_PIECES = 4096
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,17 @@ class Tables:
         logits: Floats = np.einsum("tw,w->t", rows, hidden_state) * self.token_scales[tokens]
         return logits
 
-    def piece(self, token: int) -> bytes:
+    @cached_property
+    def piece(self) -> Callable[[int], bytes]:
         """A text token's bytes; none for the end token, which follows the last of them."""
-        offsets = self.piece_offsets[token : token + 2].tolist()
-        return self.piece_bytes[offsets[0] : offsets[-1]].tobytes()
+        all_bytes, all_offsets = self.piece_bytes, self.piece_offsets
+
+        @lru_cache(CACHED_PIECES)
+        def piece(token: int) -> bytes:
+            offsets = all_offsets[token : token + 2].tolist()
+            return all_bytes[offsets[0] : offsets[-1]].tobytes()
+
+        return piece
 
 
 def softmax(logits: Floats) -> Floats:
