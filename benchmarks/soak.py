@@ -8,6 +8,8 @@ import time
 
 import numpy as np
 
+from ovos_stt_whisper_tflite import decode_thread
+
 from . import corpus, report
 from .engines import memory_mb, ready_plugin
 from .streaming import streamed
@@ -16,9 +18,14 @@ ALLOWED_GROWTH_MB = 10
 
 
 def vitals():
-    time.sleep(0.5)  # for threads that are on their way out
+    time.sleep(2)  # for threads that are on their way out, and for the model to come to rest
     gc.collect()
-    return memory_mb("VmRSS"), len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd"))
+    # Not the mapped files, whose pages the system can take back at any time.
+    return (
+        memory_mb("RssAnon"),
+        len(os.listdir("/proc/self/task")),
+        len(os.listdir("/proc/self/fd")),
+    )
 
 
 def check(label, before):
@@ -35,6 +42,7 @@ def main():
     options = parser.parse_args()
     sets = (*corpus.ENGLISH, *corpus.OTHER_LANGUAGES, "nospeech-*")
     clips, chance = corpus.load(options.corpus, sets, "all"), random.Random(0)
+    decode_thread.IDLE_SECONDS = 1.0
     plugin = ready_plugin(model=options.model, threads=options.threads)
 
     def utter(count):
@@ -61,12 +69,6 @@ def main():
         ending = corpus.units(plugin.execute(), "en")[-10:]
         return bool(set(ending) & set(corpus.units(last.text, "en")[-10:]))
 
-    # Working memory follows the longest phrase so far, so start from the corpus's longest.
-    unbroken = np.concatenate(
-        [clip.read() for clip in corpus.load(options.corpus, corpus.LONG, "all")]
-    )
-    plugin.execute(corpus.to_pcm(unbroken))
-    del unbroken
     utter(200)
 
     report.header("Load", "Memory, MB", "Threads", "Descriptors")

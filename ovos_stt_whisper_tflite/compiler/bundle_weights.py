@@ -9,6 +9,7 @@ import tflite
 from numpy.typing import NDArray
 
 from ..arrays import Floats
+from ..memory import release_pages
 from ..whisper.graphs import DECODER_FILE, ENCODER_FILE
 from ..whisper.tables import Tables
 from .layers import AUDIO_POSITIONS, TEXT_POSITIONS, TOKEN_EMBEDDING
@@ -45,4 +46,5 @@ class BundleWeights:
     def read(self, name: str, rows: slice = slice(None)) -> Floats:
         values, scales = self._weights[name]
         floats = values[rows].astype(np.float32)
+        release_pages(values[rows])  # or all of the mapped files would be in memory by the end
         return floats if scales is None else (floats.T * scales[rows]).T

@@ -44,7 +44,8 @@ class BundleSlot:
 
     def get(self) -> Model:
         # The graphs are mapped from their files: to run one that was written over is to crash.
-        if self.bundle.was_written_over():
+        # And a delegate's are compiled on first need, from files that must still match.
+        if self.bundle.was_written_over() or (self.delegate and self.bundle.has_changed()):
             self.discard()
         if self._model is None:
             if self.bundle.has_changed():

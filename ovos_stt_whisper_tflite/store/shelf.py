@@ -1,6 +1,5 @@
 """The folder of installed bundles, and of installs under way. The user's own files may be there."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -15,6 +14,7 @@ from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, PASSING
 from ..whisper.tables import Tables
 from .bundle import MANIFEST, Bundle, read_bundle
 from .catalogue import Source
+from .locks import folder_lock, lock_on
 from .upgrade import COMMITTED, whole_bundle
 
 WORK_FOLDER = ".work"
@@ -76,19 +76,14 @@ class Shelf:
 
     @contextmanager
     def try_lock(self, slug: str) -> Iterator[bool]:
-        """Yields whether the lock was got. The system frees it if this process is killed."""
+        """Yields whether the lock was got."""
         work = self.work_folder(slug).parent
         work.mkdir(parents=True, exist_ok=True)
-        with (work / f"{slug}.lock").open("w") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                yield False
-                return
-            try:
-                yield True
-            finally:
-                fcntl.flock(file, fcntl.LOCK_UN)  # a forked child would keep it after the close
+        lock_file = work / f"{slug}.lock"
+        with lock_file.open("w") as file, lock_on(file.fileno(), wait=False) as refusal:
+            if refusal and not isinstance(refusal, BlockingIOError):
+                raise refusal
+            yield refusal is None
 
     def replace(self, slug: str, draft: Path) -> None:
         """Call with the lock held. Until the manifest moves, last, the bundle is not whole."""
@@ -99,9 +94,10 @@ class Shelf:
             draft.rename(target)
             return
         (target / REMOVED_MARK).touch()  # ours, wherever a kill stops this
-        delete(target / COMMITTED)
-        for name in BUNDLE_FILES:
-            (draft / name).replace(target / name)
+        with folder_lock(target):
+            delete(target / COMMITTED)
+            for name in BUNDLE_FILES:
+                (draft / name).replace(target / name)
         (target / REMOVED_MARK).unlink()
 
     def remove(self, slug: str) -> int:
@@ -115,7 +111,8 @@ class Shelf:
             if folder.is_symlink() and is_bundle_folder(folder):
                 folder.unlink()
             elif is_bundle_folder(folder):
-                freed += _remove_bundle(folder)
+                with folder_lock(folder):  # after any upgrade that is under way
+                    freed += _remove_bundle(folder)
         return freed
 
 

@@ -4,17 +4,17 @@ The new files are made in a passing folder. Renaming that folder commits the upg
 then move into place, the manifest last. Whoever finds a committed upgrade finishes it.
 """
 
-import fcntl
 import logging
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
+from ..errors import ModelError
 from ..whisper.graphs import PASSING
 from .bundle import FORMAT, MANIFEST, Bundle, flush, read_bundle, seal
 from .catalogue import pooling
+from .locks import folder_lock
 
 LOG = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ def whole_bundle(folder: Path) -> Bundle | None:
     """None if there is none, or it is damaged. Its format stays as it is."""
     bundle = read_bundle(folder)
     if bundle and bundle.format < FORMAT:
-        with _locked(folder):
+        with folder_lock(folder):
             return _settled(folder)
     return bundle if bundle and bundle.is_intact() else None
 
@@ -35,7 +35,7 @@ def upgraded(bundle: Bundle, threads: int) -> Bundle:
     """The same whole bundle in today's format; or as it is, if its folder cannot be written."""
     if bundle.format == FORMAT or not os.access(bundle.folder, os.W_OK):
         return bundle
-    with _locked(bundle.folder) as is_locked:
+    with folder_lock(bundle.folder) as is_locked:
         found = _settled(bundle.folder)  # another process may have got there first
         if found and found.format < FORMAT and is_locked:
             try:
@@ -56,6 +56,9 @@ def _commit(bundle: Bundle, threads: int) -> None:
     try:
         spec = rebuild(bundle.folder, draft, bundle.spec, pooling(bundle.name), threads)
         seal(draft, bundle.name, bundle.revision, spec, kept=bundle.files)
+        for path in draft.iterdir():
+            _adopt(path, like=bundle.folder / MANIFEST)
+        _adopt(draft, like=bundle.folder)
         draft.rename(bundle.folder / COMMITTED)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -70,23 +73,16 @@ def _settled(folder: Path) -> Bundle | None:
             for path in batch:
                 path.replace(folder / path.name)
         committed.rmdir()
+    if (committed / MANIFEST).exists():
+        raise ModelError(
+            f"the upgrade of {folder} was cut short; use it once as a user who may write there"
+        )
     bundle = read_bundle(folder)
     return bundle if bundle and bundle.is_intact() else None
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[bool]:
-    """Yields whether the lock was got: some network file systems cannot lock a folder."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        except OSError:
-            yield False
-            return
-        try:
-            yield True
-        finally:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child would keep it after the close
-    finally:
-        os.close(descriptor)
+def _adopt(path: Path, like: Path) -> None:
+    """Whoever could use the bundle before still can, even if root upgraded it under any umask."""
+    with suppress(OSError):  # only root may give a file away, and FAT has no modes
+        shutil.copymode(like, path)
+        os.chown(path, like.stat().st_uid, like.stat().st_gid)

@@ -3,9 +3,10 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ import pytest
 from ovos_stt_whisper_tflite import Recognizer
 from ovos_stt_whisper_tflite.compiler import build
 from ovos_stt_whisper_tflite.store.bundle import FORMAT, read_bundle
+from ovos_stt_whisper_tflite.store.shelf import Shelf
+from ovos_stt_whisper_tflite.store.upgrade import upgraded
 
 from ..support.checkpoints import save
 from ..support.processes import COMMAND, ROOT, cli, run
@@ -29,10 +32,12 @@ def toy(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def old_tiny(tiny_checkpoint, tmp_path_factory):
+def old_tiny(tiny_checkpoint, tmp_path_factory, needs):
+    needs("git", "tar")
     source, shelf = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("shelf")
-    if os.system(f"git -C '{ROOT}' archive {FORMAT_1_COMMIT} | tar -x -C '{source}'"):
+    if subprocess.call(["git", "archive", "-o", source / "all.tar", FORMAT_1_COMMIT], cwd=ROOT):
         pytest.skip("needs the project's git history")
+    run("tar", "-xf", "all.tar", cwd=source)
     program = f"""
 from pathlib import Path
 from ovos_stt_whisper_tflite.compiler.build import build
@@ -142,3 +147,27 @@ def test_a_damaged_format_1_bundle_is_not_passed_off_as_whole(toy):
     before = contents(toy)
     assert "damaged" in cli("transcribe", path("yes"), "--model", toy)[2][0]
     assert contents(toy) == before
+
+
+def test_the_new_files_are_open_to_whoever_could_use_the_old_ones(toy):
+    owner = 65534 if os.getuid() == 0 else os.getuid()
+    for file in toy.iterdir():
+        file.chmod(0o644)
+        os.chown(file, owner, -1)
+    run(*COMMAND, "models", "pull", toy, umask=0o077)
+    assert read_bundle(toy).format == FORMAT
+    assert {(f.stat().st_mode & 0o777, f.stat().st_uid) for f in toy.iterdir()} == {(0o644, owner)}
+
+
+def test_removing_a_model_waits_for_its_upgrade(toy, monkeypatch):
+    measure, removals = build.measure_padding, []
+
+    def removed_meanwhile(*arguments):
+        removals.append(threads.submit(Shelf(toy.parent).remove, toy.name))
+        assert not wait(removals, timeout=0.3).done
+        return measure(*arguments)
+
+    monkeypatch.setattr(build, "measure_padding", removed_meanwhile)
+    with ThreadPoolExecutor() as threads:
+        assert upgraded(read_bundle(toy), threads=1).format == FORMAT
+    assert (removals[0].result() > 0, toy.exists()) == (True, False)
