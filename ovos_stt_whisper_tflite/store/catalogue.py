@@ -61,6 +61,10 @@ def padding_slots(name: str) -> int:
     return int(read_data("catalogue").get(name, {}).get("padding_slots", UNMEASURED_PADDING_SLOTS))
 
 
+def stored_share(name: str) -> float:
+    return float(read_data("catalogue").get(name, {}).get("stored_share", 1))
+
+
 def pooling(name: str) -> Pooling | None:
     """None for a checkpoint that was not measured, since some lose much by it."""
     fields = read_data("catalogue").get(name, {}).get("pooling")

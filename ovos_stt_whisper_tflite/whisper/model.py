@@ -22,8 +22,6 @@ T = TypeVar("T")
 
 ENGLISH = parse_language("en")
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
-# Padding that stays as stored has not heard the phrase; commands read better with less of it.
-DEAF_PADDING_SHARE = 0.7
 SHORT_PHRASE = 128  # rows; about 2 s of speech, with its margins
 MOST_UNPOOLED = 768  # rows; bounds the memory that the decoder's keys and values take
 MOST_COLUMNS = 900  # of phrases that share a pass; likewise
@@ -36,6 +34,7 @@ FIRST_SLOTS, SLOT_STEP, SLOT_STEP_SAMPLES = 32, 16, samples_in(3)
 class Whisper:
     network: Network
     padding_slots: int  # where the padding is computed, and not stored
+    stored_share: float  # of its true weight, that stored padding is given
 
     def decode(self, requests: Sequence[Request]) -> Steps[list[Decoding]]:
         decodings: list[Decoding] = []
@@ -70,8 +69,7 @@ class Whisper:
         graphs = self.network.graphs
         if graphs.pools and request.effort is Effort.USUAL:
             is_silent = silent_positions(request.audio, request.voice)
-            share = 1.0 if self.network.spec.wakes_padding else DEAF_PADDING_SHARE
-            window = thin_window(is_silent, self.network.tables.padding_slot_at, share)
+            window = thin_window(is_silent, self.network.tables.padding_slot_at, self.stored_share)
         else:
             window = self._with_own_padding(request)
         return window.paired() if graphs.pools and _should_pool(request, window) else window

@@ -32,7 +32,7 @@ def network(model_dir):
 
 def window_of(network, size):
     if size == "thin":
-        return Whisper(network, 32).window(Request(AUDIO, (), (ENGLISH,)))
+        return Whisper(network, 32, 1).window(Request(AUDIO, (), (ENGLISH,)))
     return compact_window(len(AUDIO), size, network.tables.importance)
 
 
