@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Int8s
 from .flatbuffer import ALIGNMENT, ModelRecord, OperatorRecord, TensorRecord, write_model
 
+SMALL_BYTES = 1 << 15
+
 
 @dataclass(frozen=True)
 class Resizable:
@@ -131,6 +133,7 @@ class Graph:
     def __init__(self, weights_file: IO[bytes]) -> None:
         self.model = ModelRecord()
         self._weights_file = weights_file
+        self._small_constants: dict[int, NDArray[Any]] = {}
 
     def input(self, name: str, *axes: Axis) -> Tensor:
         shape = tuple(axis.initial if isinstance(axis, Resizable) else axis for axis in axes)
@@ -144,8 +147,18 @@ class Graph:
         self.model.outputs.append(tensor.index)
 
     def constant(self, values: NDArray[Any], name: str = "") -> Tensor:
-        extent = self._store([values])
-        return self._add(TensorRecord(name, values.dtype.name.upper(), values.shape, (), extent))
+        is_small = values.nbytes <= SMALL_BYTES
+        extent = None if is_small else self._store([values])
+        tensor = self._add(TensorRecord(name, values.dtype.name.upper(), values.shape, (), extent))
+        if is_small:
+            self._small_constants[tensor.index] = values
+        return tensor
+
+    def store_small_constants(self) -> None:
+        """Together: they are read in place at every run, which maps the pages around them too."""
+        tensors = self.model.tensors
+        for index, values in self._small_constants.items():
+            tensors[index] = replace(tensors[index], extent=self._store([values]))
 
     def integers(self, values: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
         return self.constant(np.array(values, np.int32))
@@ -209,4 +222,5 @@ def graph_file(path: Path) -> Iterator[Graph]:
     with tempfile.TemporaryFile(dir=path.parent) as weights_file:
         graph = Graph(weights_file)
         yield graph
+        graph.store_small_constants()
         write_model(path, graph.model, weights_file)
