@@ -64,6 +64,7 @@ class Decoding:
     speech_probability: float
     confidence: float
     ending: Ending
+    first_probability: float = 1.0  # of the first token
 
     @property
     def is_speech(self) -> bool:

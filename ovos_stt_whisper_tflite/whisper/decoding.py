@@ -53,6 +53,7 @@ def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
         speech_probability=evidence.speech_probability,
         confidence=evidence.confidence,
         ending=ending,
+        first_probability=evidence.token_probs[0],
     )
 
 

@@ -23,6 +23,8 @@ T = TypeVar("T")
 ENGLISH = parse_language("en")
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
 SHORT_PHRASE = 128  # rows; about 2 s of speech, with its margins
+DOUBTFUL_START = 0.25
+FAINT_CHANCE = 0.05
 MOST_UNPOOLED = 768  # rows; bounds the memory that the decoder's keys and values take
 MOST_COLUMNS = 900  # of phrases that share a pass; likewise
 WARM_UP_SAMPLES = samples_in(3.75)  # the most that fits a delegate's smaller graph
@@ -38,12 +40,17 @@ class Whisper:
 
     def decode(self, requests: Sequence[Request]) -> Steps[list[Decoding]]:
         decodings: list[Decoding] = []
-        waiting = list(map(self.window, requests))
+        windows = list(map(self.window, requests))
+        waiting = windows.copy()
         while waiting:
             count = self._how_many_share_a_pass(waiting)
             batch = requests[len(decodings) : len(decodings) + count]
             decodings += yield from self._run(decode, batch, waiting[:count])
             del waiting[:count]
+        for n, (request, window) in enumerate(zip(requests, windows, strict=True)):
+            if _needs_own_padding(decodings[n], window):
+                exact = self._with_own_padding(request)
+                [decodings[n]] = yield from self._run(decode, [request], [exact])
         return decodings
 
     def identify(self, request: Request) -> Steps[LanguageGuess]:
@@ -104,6 +111,13 @@ class Whisper:
             feedings.append(work(run, track, request))
             yield
         return (yield from _step_together(run, feedings))
+
+
+def _needs_own_padding(decoding: Decoding, window: Window) -> bool:
+    """A command's first word leans most on the padding, so a doubtful one gets a second look."""
+    is_short = window.stored_weights is not None and window.audio_rows <= SHORT_PHRASE
+    may_be_speech = decoding.speech_probability > FAINT_CHANCE
+    return is_short and may_be_speech and decoding.first_probability < DOUBTFUL_START
 
 
 def _usual_slots(request: Request) -> int:
