@@ -12,12 +12,15 @@ from ovos_stt_whisper_tflite import decode_thread
 
 from . import corpus, report
 from .engines import memory_mb, ready_plugin
+from .memory import speech_over_music
 from .streaming import streamed
 
 ALLOWED_GROWTH_MB = 10
 
 
-def vitals():
+def vitals(plugin, long_phrase):
+    # A model keeps a command's working memory, and gives it all back only after a longer phrase.
+    plugin.execute(long_phrase, "en")
     time.sleep(2)  # for threads that are on their way out, and for the model to come to rest
     gc.collect()
     # Not the mapped files, whose pages the system can take back at any time.
@@ -28,8 +31,7 @@ def vitals():
     )
 
 
-def check(label, before):
-    after = vitals()
+def check(label, before, after):
     report.row(label, *(f"{old:.0f} to {new:.0f}" for old, new in zip(before, after, strict=True)))
     return after[0] - before[0] <= ALLOWED_GROWTH_MB and after[1:] == before[1:]
 
@@ -42,6 +44,7 @@ def main():
     options = parser.parse_args()
     sets = (*corpus.ENGLISH, *corpus.OTHER_LANGUAGES, "nospeech-*")
     clips, chance = corpus.load(options.corpus, sets, "all"), random.Random(0)
+    long_phrase = corpus.to_pcm(speech_over_music(options, seconds=25))
     decode_thread.IDLE_SECONDS = 1.0
     plugin = ready_plugin(model=options.model, threads=options.threads)
 
@@ -72,18 +75,20 @@ def main():
     utter(200)
 
     report.header("Load", "Memory, MB", "Threads", "Descriptors")
-    before = vitals()
+    before = vitals(plugin, long_phrase)
     utter(options.utterances)
-    steady = check(f"{options.utterances:,} utterances", before)
-    before = vitals()
+    steady = check(f"{options.utterances:,} utterances", before, vitals(plugin, long_phrase))
+    before = vitals(plugin, long_phrase)
     steady &= stream(options.stream_minutes)
-    steady &= check(f"{options.stream_minutes} minutes of stream", before)
-    before = vitals()
+    steady &= check(
+        f"{options.stream_minutes} minutes of stream", before, vitals(plugin, long_phrase)
+    )
+    before = vitals(plugin, long_phrase)
     for _ in range(options.reloads):
         plugin.shutdown()
         plugin = ready_plugin(model=options.model, threads=options.threads)
         utter(2)
-    steady &= check(f"{options.reloads} reloads", before)
+    steady &= check(f"{options.reloads} reloads", before, vitals(plugin, long_phrase))
     sys.exit(not steady)
 
 

@@ -65,6 +65,10 @@ def stored_share(name: str) -> float:
     return float(read_data("catalogue").get(name, {}).get("stored_share", 1))
 
 
+def doubtful_start(name: str) -> float:
+    return float(read_data("catalogue").get(name, {}).get("doubtful_start", 0))
+
+
 def pooling(name: str) -> Pooling | None:
     """None for a checkpoint that was not measured, since some lose much by it."""
     fields = read_data("catalogue").get(name, {}).get("pooling")

@@ -14,7 +14,7 @@ from ..whisper.model import Whisper
 from ..whisper.network import Network
 from ..whisper.tables import Tables
 from .bundle import Bundle
-from .catalogue import padding_slots, stored_share
+from .catalogue import doubtful_start, padding_slots, stored_share
 from .upgrade import whole_bundle
 
 
@@ -93,7 +93,8 @@ def open_model(bundle: Bundle, threads: int, delegate: Delegate | None = None) -
     else:
         graphs = _on_cpu(bundle, threads)
     network = Network(bundle.spec, Tables.load(bundle.folder), graphs)
-    return Whisper(network, padding_slots(bundle.name), stored_share(bundle.name))
+    name = bundle.name
+    return Whisper(network, padding_slots(name), stored_share(name), doubtful_start(name))
 
 
 def _only_load(_: Model) -> Steps[None]:

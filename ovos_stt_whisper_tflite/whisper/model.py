@@ -23,8 +23,7 @@ T = TypeVar("T")
 ENGLISH = parse_language("en")
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
 SHORT_PHRASE = 128  # rows; about 2 s of speech, with its margins
-DOUBTFUL_START = 0.25
-FAINT_CHANCE = 0.05
+FAINT_CHANCE = 0.05  # of being speech; less is not worth a second look
 MOST_UNPOOLED = 768  # rows; bounds the memory that the decoder's keys and values take
 MOST_COLUMNS = 900  # of phrases that share a pass; likewise
 WARM_UP_SAMPLES = samples_in(3.75)  # the most that fits a delegate's smaller graph
@@ -37,6 +36,7 @@ class Whisper:
     network: Network
     padding_slots: int  # where the padding is computed, and not stored
     stored_share: float  # of its true weight, that stored padding is given
+    doubtful_start: float = 0.0  # a first token's probability, below which a command is read again
 
     def decode(self, requests: Sequence[Request]) -> Steps[list[Decoding]]:
         decodings: list[Decoding] = []
@@ -48,7 +48,7 @@ class Whisper:
             decodings += yield from self._run(decode, batch, waiting[:count])
             del waiting[:count]
         for n, (request, window) in enumerate(zip(requests, windows, strict=True)):
-            if _needs_own_padding(decodings[n], window):
+            if _needs_own_padding(decodings[n], window, self.doubtful_start):
                 exact = self._with_own_padding(request)
                 [decodings[n]] = yield from self._run(decode, [request], [exact])
         return decodings
@@ -113,11 +113,11 @@ class Whisper:
         return (yield from _step_together(run, feedings))
 
 
-def _needs_own_padding(decoding: Decoding, window: Window) -> bool:
+def _needs_own_padding(decoding: Decoding, window: Window, doubtful_start: float) -> bool:
     """A command's first word leans most on the padding, so a doubtful one gets a second look."""
     is_short = window.stored_weights is not None and window.audio_rows <= SHORT_PHRASE
     may_be_speech = decoding.speech_probability > FAINT_CHANCE
-    return is_short and may_be_speech and decoding.first_probability < DOUBTFUL_START
+    return is_short and may_be_speech and decoding.first_probability < doubtful_start
 
 
 def _usual_slots(request: Request) -> int:
