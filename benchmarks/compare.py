@@ -43,7 +43,7 @@ def main():
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--peer-model", help="by default, the same as ours")
     parser.add_argument("--baseline", help="another checkout of this project, to run as a peer")
-    parser.add_argument("--chart", help="where to draw the readme's chart")
+    parser.add_argument("--chart", help="where to draw a chart of the commands")
     options = parser.parse_args()
 
     clips = corpus.load(options.corpus, options.sets, options.split)
