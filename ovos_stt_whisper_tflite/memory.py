@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import os
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,12 @@ def release_pages(array: NDArray[Any]) -> None:
     _release(array.ctypes.data, array.ctypes.data + array.nbytes)
 
 
-def release_mapped_file(path: Path) -> None:
-    """Its pages stay in the system's cache while there is room, and are mapped again if read."""
+def release_mapped_file(path: Path, held: Collection[int]) -> None:
+    """Its pages stay in the system's cache while there is room, and are mapped again if read.
+
+    Only in a mapping with an address that the caller has `held`. Any other could be unmapped
+    meanwhile, and its place given to memory that this would wipe.
+    """
     if sys.platform != "linux":
         return
     name = os.fsencode(path.resolve())
@@ -26,7 +31,8 @@ def release_mapped_file(path: Path) -> None:
         addresses, permissions, *_, mapped = line.split(maxsplit=5)
         if mapped == name and b"w" not in permissions:
             start, stop = (int(address, 16) for address in addresses.split(b"-"))
-            _release(start, stop)
+            if any(start <= address < stop for address in held):
+                _release(start, stop)
 
 
 def trim_heap() -> None:

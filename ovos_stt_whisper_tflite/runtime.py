@@ -4,7 +4,7 @@ import ctypes
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
@@ -74,7 +74,7 @@ class LoadedGraph:
             self._interpreter.allocate_tensors()
         else:
             _with_memory(self._interpreter.allocate_tensors)
-        release_mapped_file(path)  # XNNPACK has packed its own copy of the weights
+        release_mapped_file(path, self._addresses())  # XNNPACK has packed a copy of the weights
         inputs = self._interpreter.get_input_details()
         self._indices = {tensor["name"]: tensor["index"] for tensor in inputs}
         self._shapes = {tensor["name"]: tuple(tensor["shape"]) for tensor in inputs}
@@ -82,6 +82,15 @@ class LoadedGraph:
             tensor["name"]: self._interpreter.tensor(tensor["index"])
             for tensor in (*inputs, *self._interpreter.get_output_details())
         }
+
+    def _addresses(self) -> list[int]:
+        """Of its tensors, the constants among which lie in its mapping of the file."""
+        addresses = []
+        for tensor in self._interpreter.get_tensor_details():
+            if len(tensor["shape"]):  # a scalar is handed over as a copy
+                with suppress(ValueError):  # it is inside the delegate
+                    addresses.append(self._interpreter.tensor(tensor["index"])().ctypes.data)
+        return addresses
 
     def __getitem__(self, name: str) -> Floats:
         return self._views[name]()
