@@ -12,7 +12,7 @@ from .errors import (
     SettingsError,
     WhisperTFLiteError,
 )
-from .results import Segment, Transcript, Word
+from .results import Match, Segment, Transcript, Word
 
 if TYPE_CHECKING:
     from .ovos.stt import WhisperTFLiteSTT
@@ -23,6 +23,7 @@ __all__ = [
     "AudioError",
     "LanguageError",
     "LimitError",
+    "Match",
     "ModelError",
     "ModelNotReadyError",
     "Recognizer",

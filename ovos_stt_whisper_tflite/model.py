@@ -1,11 +1,12 @@
 """What a reader asks of a speech model: one pass over some phrases. None of it assumes Whisper."""
 
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol, TypeVar
 
 from .arrays import Floats
+from .bias.grammar import Grammar
 from .bias.protocol import Bias
 from .languages import Language
 
@@ -42,6 +43,7 @@ class Request:
     beam_size: int = 1
     bias: Bias[Any] | None = None
     timed: bool = False
+    grammar: Callable[[str], Grammar | None] = lambda code: None  # of the known sentences
 
     @property
     def expected_language(self) -> Language:
@@ -65,6 +67,7 @@ class Decoding:
     confidence: float
     ending: Ending
     first_probability: float = 1.0  # of the first token
+    correction: float | None = None  # if a known sentence won a close call: the chance of that
 
     @property
     def is_speech(self) -> bool:

@@ -1,12 +1,11 @@
-"""Puts settings, models and vocabulary together, for the library, plugins and command line."""
+"""Puts settings, models and what is known together, for the library, plugins and command line."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from .arrays import Floats, samples_in
-from .bias.term_files import read_terms
-from .bias.vocabulary import Vocabulary
+from .bias.knowledge import Knowledge
 from .errors import LanguageError, ModelError
 from .forks import PerProcess
 from .languages import Language, distinct
@@ -32,8 +31,7 @@ class Pipeline:
         self, settings: Settings, on_progress: Callable[[Progress], None] | None = None
     ) -> None:
         self.settings = settings
-        # Read on first need. Replace it at any time: a reader keeps the one it was made with.
-        self.vocabulary: Vocabulary | None = None
+        self.knowledge = Knowledge(settings)
         self._models = PerProcess(lambda: Models(settings, on_progress))
 
     @property
@@ -51,7 +49,7 @@ class Pipeline:
     def is_loaded(self, languages: tuple[Language, ...]) -> bool:
         """Whether `reader` would return at once, if a stand-in may answer."""
         needs = [languages, *((own,) for own in plan.with_own_model(self.settings, languages))]
-        return self.vocabulary is not None and all(map(self.models.is_loaded, needs))
+        return self.knowledge.is_loaded and all(map(self.models.is_loaded, needs))
 
     def segments(
         self,
@@ -95,17 +93,20 @@ class Pipeline:
         patience: Patience = WAIT,
         live: bool = False,
     ) -> Reader:
-        vocabulary = self._load_vocabulary()  # first, so that a bad file costs no download
+        if live and self.knowledge.is_loaded:
+            self.knowledge.refresh_soon()
+        else:
+            self.knowledge.refresh()  # first, so that a bad file costs no download
         model = self.models.load(languages, patience)
         known = plan.known_languages(model.bundle, languages)
         specialists = {
             language: self.models.load((language,), patience).thread for language in with_own_model
         }
-        return Reader(self.settings, vocabulary, known, model.thread, specialists, live)
+        return Reader(self.settings, self.knowledge, known, model.thread, specialists, live)
 
     def _detecting_reader(self, own: tuple[Language, ...]) -> Reader:
         """Told the wrong language, Whisper translates; so it is told one only if it must be."""
-        self._load_vocabulary()
+        self.knowledge.refresh()
         settings, models = self.settings, self.models
         if plan.named_model(settings, own) and not plan.can_detect(models.load(own, WAIT).bundle):
             return self.reader(own)
@@ -118,12 +119,6 @@ class Pipeline:
                 raise
             LOG.warning("cannot detect the language, so %s is assumed: %s", own[0].tag, error)
             return self.reader(own)
-
-    def _load_vocabulary(self) -> Vocabulary:
-        if self.vocabulary is None:
-            terms = read_terms(self.settings.vocabulary, self.settings.vocabulary_files)
-            self.vocabulary = Vocabulary.of(terms)
-        return self.vocabulary
 
     def _among(self, tags: Iterable[str] | None) -> tuple[Language, ...]:
         tags = [tags] if isinstance(tags, str) else sorted(tags or ())

@@ -3,21 +3,24 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from .arrays import Floats
 from .audio.vad import frames_in
-from .bias.vocabulary import Vocabulary
+from .bias.close_calls import confidence_in
+from .bias.grammar import Grammar, Parse
+from .bias.knowledge import Knowledge
 from .coverage import Miss, find_miss, sentence_cuts, voiced_frames
 from .decode_thread import DecodeThread, Priority
 from .futures import Chain, result_of, start_chain
 from .languages import COMMON_CODES, Language, parse_language
 from .model import Decoding, Effort, Ending, LanguageGuess, Request
-from .results import Word
+from .results import Match, Word
 from .settings import Settings
 from .streaming.segmenter import Phrase, seconds_at
-from .text import timed_words, write
+from .text import timed_words, write, write_as_known
 
 LONGEST_COMMAND = frames_in(10)  # as in the listener; audio that goes on is a recording
 # The usual window can cause either, so a wider one tells whether they were really said.
@@ -39,6 +42,7 @@ class Reading:
     language_probability: float
     speech_probability: float
     confidence: float
+    match: Match = Match.NONE
 
 
 class Context(NamedTuple):
@@ -53,7 +57,7 @@ class Reader:
     """It keeps nothing between phrases, so a reading can be started early and thrown away."""
 
     settings: Settings
-    vocabulary: Vocabulary
+    knowledge: Knowledge
     languages: tuple[Language, ...]  # the candidates, likeliest first
     model: DecodeThread  # names the language, and reads those that have no specialist
     specialists: Mapping[Language, DecodeThread]
@@ -63,6 +67,8 @@ class Reader:
         self, phrases: Sequence[Phrase], previous_language: Language | None, timed: bool
     ) -> Future[list[Reading]]:
         """One reading of each; or one of each part, if a pass leaves some of the speech out."""
+        if self.live:  # dictation keeps one reader for hours
+            self.knowledge.refresh_soon()
         context = Context(previous_language, timed, self._priority(phrases[-1]))
         return start_chain(self._read_in_order(phrases, context))
 
@@ -175,6 +181,7 @@ class Reader:
             previous_language=context.previous_language,
             stretches=list(pairwise(edges)),
             timed=context.timed or phrase.span.has_seam,
+            grammar=partial(self._grammar, phrase),
         )
 
     def _request(self, audio: Floats, voice: Sequence[float]) -> Request:
@@ -187,8 +194,13 @@ class Reader:
             task=self.settings.task,
             effort=Effort.MOST if self.settings.window == "full" else Effort.USUAL,
             beam_size=self.settings.beam_size,
-            bias=self.vocabulary.bias,
+            bias=self.knowledge.bias,
         )
+
+    def _grammar(self, phrase: Phrase, code: str) -> Grammar | None:
+        is_short = len(phrase.voice) <= LONGEST_COMMAND and not phrase.span.has_seam
+        is_spoken_so = self.settings.task == "transcribe"
+        return self.knowledge.grammar(code) if is_short and is_spoken_so else None
 
     def _priority(self, phrase: Phrase) -> Priority:
         if self.live:
@@ -200,7 +212,13 @@ class Reader:
             parse_language("en") if self.settings.task == "translate" else decoding.guess.language
         )
         pieces = decoding.pieces if decoding.is_speech else ()
-        text = write(pieces, written, self.vocabulary.respeller)
+        text = write(pieces, written, self.knowledge.respeller)
+        grammar = self._grammar(phrase, written.code) if text.string else None
+        parse = grammar.parse(text.string) if grammar else Parse(Match.NONE)
+        confidence = decoding.confidence
+        if parse.match.is_sentence:
+            write_as_known(text, parse.spans)
+            confidence = confidence_in(parse, confidence, decoding.correction)
         words = timed_words(text, written, decoding.times) if text.string and decoding.times else ()
         return Reading(
             phrase,
@@ -209,7 +227,8 @@ class Reader:
             decoding.guess.language,
             decoding.guess.probability,
             decoding.speech_probability,
-            decoding.confidence,
+            confidence,
+            parse.match,
         )
 
 

@@ -2,8 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 
 from .languages import written_without_spaces
+
+
+class Match(StrEnum):
+    """How a text stands to the known sentences."""
+
+    NONE = "none"
+    OPENING = "opening"  # only the start of one
+    EXTENDABLE = "extendable"  # one of them, which a longer one could follow
+    WHOLE = "whole"  # one of them, which nothing extends
+
+    @property
+    def is_sentence(self) -> bool:
+        return self in (Match.EXTENDABLE, Match.WHOLE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +38,7 @@ class Segment:
     language_probability: float
     confidence: float  # the chance that the text is right enough to act on
     words: tuple[Word, ...] = ()
+    match: Match = Match.NONE
 
 
 @dataclass(frozen=True)
@@ -62,6 +77,11 @@ class Transcript:
     @property
     def language_probability(self) -> float:
         return self._longest.language_probability if self.segments else 0.0
+
+    @property
+    def match(self) -> Match:
+        """That of its only segment: a known sentence is one phrase."""
+        return self.segments[0].match if len(self.segments) == 1 else Match.NONE
 
     @property
     def _longest(self) -> Segment:

@@ -49,6 +49,9 @@ class Settings:
     model_dir: Path = field(default_factory=default_model_dir)
     vocabulary: tuple[str, ...] = ()
     vocabulary_files: tuple[Path, ...] = ()
+    sentences: tuple[str, ...] = ()
+    sentence_files: tuple[Path, ...] = ()
+    skills: bool = True
     task: str = "transcribe"
     window: str = "compact"
     beam_size: int = 4
@@ -208,7 +211,19 @@ def _vocabulary(value: object) -> tuple[str, ...]:
     return tuple(str(term) if type(term) is int else _text(term) for term in _items(value))
 
 
-def _vocabulary_files(value: object) -> tuple[Path, ...]:
+def _sentences(value: object) -> tuple[str, ...]:
+    """One a line, since a sentence may have a comma."""
+    return _vocabulary(value.splitlines() if isinstance(value, str) else value)
+
+
+def _switch(value: object) -> bool:
+    word = str(value).lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise SettingsError("it must be true or false")
+    return word in ("true", "yes", "on", "1")
+
+
+def _paths(value: object) -> tuple[Path, ...]:
     return tuple(map(_path, [value] if isinstance(value, str | os.PathLike) else _items(value)))
 
 
@@ -231,7 +246,10 @@ PARSERS: dict[str, Callable[[object], Any]] = {
     "threads": _threads,
     "model_dir": _path,
     "vocabulary": _vocabulary,
-    "vocabulary_files": _vocabulary_files,
+    "vocabulary_files": _paths,
+    "sentences": _sentences,
+    "sentence_files": _paths,
+    "skills": _switch,
     "task": _one_of(lambda: TASKS),
     "window": _one_of(lambda: WINDOWS),
     "beam_size": _count(MAX_BEAM_SIZE),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from .bias.grammar import Span
 from .bias.respelling import Respeller
 from .languages import UNSPACED_CODES, Language
 from .results import Word
@@ -44,6 +45,13 @@ def write(pieces: Sequence[bytes], language: Language, respeller: Respeller) -> 
         text.replace([(0, len(text.string), _converter(language.script)(text.string))])
     text.replace(respeller.edits(text.string))
     return text
+
+
+def write_as_known(text: Text, spans: Sequence[Span]) -> None:
+    """With the sentence's own spelling and marks; what its open slots took stays as it is."""
+    text.replace((start, stop, written) for start, stop, written in spans if written is not None)
+    text.substitute(ODD_SPACING, " ")
+    text.substitute(re.compile("^ | $"), "")
 
 
 @cache

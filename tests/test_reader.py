@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ovos_stt_whisper_tflite import reader as reading
 from ovos_stt_whisper_tflite.audio.level import levelled
-from ovos_stt_whisper_tflite.bias.vocabulary import Vocabulary
+from ovos_stt_whisper_tflite.bias.knowledge import Knowledge
 from ovos_stt_whisper_tflite.coverage import find_miss
 from ovos_stt_whisper_tflite.model import Decoding, Ending, LanguageGuess
 from ovos_stt_whisper_tflite.settings import Settings
@@ -44,7 +44,7 @@ def read(voice, keeps, **span):
         return future
 
     settings, thread = Settings(), SimpleNamespace(submit=submit)
-    reader = reading.Reader(settings, Vocabulary.of(()), settings.household, thread, {})
+    reader = reading.Reader(settings, Knowledge(settings), settings.household, thread, {})
     phrase = Phrase(Span(0, len(voice), **span), np.ones(512 * len(voice), np.float32), voice)
     return reader.read([phrase], None, False).result(), len(passes)
 

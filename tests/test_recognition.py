@@ -10,7 +10,6 @@ import pytest
 import soundfile
 
 from ovos_stt_whisper_tflite import AudioError, LanguageError, LimitError, Recognizer
-from ovos_stt_whisper_tflite.bias.vocabulary import Vocabulary
 from ovos_stt_whisper_tflite.decode_thread import Priority
 from ovos_stt_whisper_tflite.streaming.endpointing import Span
 from ovos_stt_whisper_tflite.streaming.segmenter import Phrase
@@ -266,10 +265,10 @@ def test_64_callers_may_wait_and_one_more_is_refused_at_once(base, reader):
         assert [caller.result() for caller in waiting] == ["yes"] * 64
 
 
-def test_the_vocabulary_can_be_replaced_between_utterances(base):
-    recognizer = Recognizer(model="base")
-    for terms in [], ["Radio Kavinsky"], []:
-        recognizer._pipeline.vocabulary = Vocabulary.of(terms)
+def test_a_vocabulary_file_is_read_again_when_it_changes(base, tmp_path):
+    recognizer = Recognizer(model="base", vocabulary_files=tmp_path / "terms.txt")
+    for terms in "", "Radio Kavinsky", "":
+        (tmp_path / "terms.txt").write_text(terms)
         assert ("Radio Kavinsky" in recognizer.transcribe(clip("station")).text) == bool(terms)
 
 

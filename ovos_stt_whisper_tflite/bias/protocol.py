@@ -26,6 +26,10 @@ State = TypeVar("State", bound=BiasState)
 class Bias(Protocol[State]):
     """It keeps nothing of a search, so one can serve many at once, and be replaced between them."""
 
+    @property
+    def reach(self) -> float:
+        """Nats; no state's provisional bonus is more."""
+
     def start(self) -> State: ...
 
     def advance(self, state: State, piece: bytes, log_prob: float) -> State:

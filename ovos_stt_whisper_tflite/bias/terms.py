@@ -35,7 +35,7 @@ class Completed(NamedTuple):
     bonus: float
 
 
-class Match(NamedTuple):
+class Progress(NamedTuple):
     """How far a hypothesis has got with the listed terms."""
 
     prefixes: tuple[Prefix, ...] = ()  # longest first
@@ -49,14 +49,15 @@ class Match(NamedTuple):
 
 
 class TermBias:
-    def __init__(self, terms: Collection[str]) -> None:
+    def __init__(self, terms: Collection[str], reach: float = math.inf) -> None:
+        self.reach = reach
         self._keys = sorted({key for term in terms for key in _keys(term)})
         self._long_list_penalty = math.log(max(1, len(terms) / SHORT_LIST))
 
-    def start(self) -> Match:
-        return Match()
+    def start(self) -> Progress:
+        return Progress()
 
-    def advance(self, state: Match, piece: bytes, log_prob: float) -> Match:
+    def advance(self, state: Progress, piece: bytes, log_prob: float) -> Progress:
         prefixes, completed = state.prefixes, state.completed
         if _opens_word(piece):
             completed = self._complete(prefixes, completed)
@@ -65,7 +66,7 @@ class TermBias:
 
         earned = sum(term.bonus for term in completed)
         provisional = self._bonus(prefixes[0], completed) if prefixes else 0.0
-        return Match(prefixes, completed, earned + provisional, provisional)
+        return Progress(prefixes, completed, earned + provisional, provisional)
 
     def _complete(
         self, prefixes: tuple[Prefix, ...], completed: tuple[Completed, ...]
@@ -101,7 +102,7 @@ class TermBias:
             for term in completed
             if term.letters in prefix.letters or prefix.letters in term.letters
         )
-        return max(0.0, min(due, ceiling - self._long_list_penalty) - paid)
+        return max(0.0, min(due, ceiling - self._long_list_penalty, self.reach) - paid)
 
     def _next_key(self, letters: bytes) -> bytes:
         """The first key from `letters` on, in sorted order: it starts with them if any does."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ..results import Segment, Transcript
+from ..results import Match, Segment, Transcript
 from .subtitles import Cue, cues
 from .terminal import printable
 
@@ -24,7 +24,9 @@ def timed_text(item: Any) -> dict[str, Any]:
 def segment_fields(segment: Segment) -> dict[str, Any]:
     words = {"words": [timed_text(word) for word in segment.words]} if segment.words else {}
     confidence = round(segment.confidence, 3)
-    return {**timed_text(segment), "language": segment.language, "confidence": confidence, **words}
+    judged = {"language": segment.language, "confidence": confidence}
+    match = {} if segment.match is Match.NONE else {"match": segment.match}
+    return {**timed_text(segment), **judged, **match, **words}
 
 
 def as_txt(name: str, segments: Iterable[Segment]) -> Iterator[str]:

@@ -24,12 +24,14 @@ SETTING_FLAGS = {
     "model_dir": "where models are installed",
     "vocabulary": "names to listen for, with commas; may be repeated",
     "vocabulary_files": "a file of names, one a line; may be repeated",
+    "sentences": "a sentence to expect, such as 'turn (on|off) the {room} light'; may be repeated",
+    "sentence_files": "a file or folder of such sentences; may be repeated",
     "task": "transcribe, or translate into English",
     "window": "compact, or full for stock Whisper",
     "beam_size": "how many readings to weigh where the model is unsure; 1 is greedy",
     "delegate": "the library of an external TFLite delegate",
 }
-REPEATABLE = ("vocabulary", "vocabulary_files")
+REPEATABLE = ("vocabulary", "vocabulary_files", "sentences", "sentence_files")
 
 
 def build_parser() -> argparse.ArgumentParser:

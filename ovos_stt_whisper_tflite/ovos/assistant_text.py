@@ -24,10 +24,19 @@ DOTLESS_I_CODES = frozenset({"az", "tr"})
 DOTLESS_I = str.maketrans("Iİ", "ıi")
 
 
-def assistant_text(phrases: Sequence[str], code: str, respeller: Respeller | None = None) -> str:
-    """`code` is Whisper's for the language. The respeller's terms stay as they were listed."""
+def assistant_text(
+    phrases: Sequence[str],
+    code: str,
+    respeller: Respeller | None = None,
+    known: Iterable[tuple[int, int]] = (),
+) -> str:
+    """`code` is Whisper's for the language.
+
+    The respeller's terms stay as they were listed, and so do the `known` spans of the text.
+    """
     prose = join_phrases(phrases)
-    names = _names(prose, respeller) if respeller else []
+    names = [Edit(start, stop, prose[start:stop]) for start, stop in known]
+    names += _names(prose, respeller) if respeller else []
     text = _without_punctuation(
         prose, _ordinal_stops(phrases) if code in ORDINAL_STOP_CODES else ()
     )

@@ -125,10 +125,13 @@ class WhisperTFLiteSTT(StreamingSTT):  # type: ignore[misc]
     def _text(self, transcript: Transcript) -> str:
         if not transcript.language:
             return ""
-        settings, vocabulary = self._service.pipeline.settings, self._service.pipeline.vocabulary
+        settings, knowledge = self._service.pipeline.settings, self._service.pipeline.knowledge
         code = "en" if settings.task == "translate" else settings.language(transcript.language).code
         phrases = [segment.text for segment in transcript.segments]
-        return assistant_text(phrases, code, vocabulary.respeller if vocabulary else None)
+        grammar = knowledge.grammar(code) if transcript.match.is_sentence else None
+        spans = grammar.parse(transcript.text).spans if grammar else ()
+        known = [(span.start, span.stop) for span in spans if span.written]
+        return assistant_text(phrases, code, knowledge.respeller, known)
 
     def _transcript(self, audio: Any, lang: str | None) -> Transcript:
         if audio is None:

@@ -66,7 +66,8 @@ class Assembler:
 def _untimed_segment(reading: Reading) -> Segment:
     start, end = reading.phrase.speech_seconds
     language, probability = reading.language.tag, reading.language_probability
-    return Segment(reading.text, start, end, language, probability, reading.confidence)
+    confidence, match = reading.confidence, reading.match
+    return Segment(reading.text, start, end, language, probability, confidence, match=match)
 
 
 def _stream_words(reading: Reading, overlapping: Sequence[Word] | None) -> list[Word]:

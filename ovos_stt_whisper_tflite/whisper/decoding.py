@@ -9,14 +9,17 @@ from typing import TypeVar
 import numpy as np
 
 from ..arrays import SAMPLE_RATE, Floats
+from ..bias.grammar import Grammar
 from ..model import Decoding, Ending, LanguageGuess, Request
 from .judgement import gather_evidence
 from .language import guess_language
 from .loops import is_one_word_again_and_again, loop_start, says_something_twice
 from .network import Network
 from .passes import Fed, Feed, Pass, Path, Track
-from .search import BeamSearch, Budget, Hypothesis
-from .shortlist import Shortlister
+from .rivals import settle
+from .search import BeamSearch, Budget, Hypothesis, Tokens
+from .sentence_search import SentenceSearch
+from .shortlist import Shortlist, Shortlister
 from .spec import POSITION_SECONDS
 from .timestamps import token_starts
 
@@ -42,9 +45,15 @@ def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
         _, prompted = yield from read_tokens(run, track, prompt)
 
     room = network.spec.max_tokens - len(prompt)
-    best = yield from _search(run, track, request, prompted, room)
+    grammar = request.grammar(code)
+    best, rival = yield from _search(run, track, request, prompted, room, grammar)
     ending, length = _ending(network, best.tokens, room)
+    # Only the free reading says whether there is speech, so no sentence can make text of noise.
     evidence = gather_evidence(network, best, length, opening, request.voice)
+    correction = None
+    if grammar and rival and ending is Ending.FINISHED:
+        best, correction = settle(network, best, rival, grammar)
+        length = len(best.tokens) - 1
     return Decoding(
         pieces=[network.tables.piece(token) for token in best.tokens[:length]],
         times=_token_times(best, track, request) if request.timed else (),
@@ -54,6 +63,7 @@ def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
         confidence=evidence.confidence,
         ending=ending,
         first_probability=evidence.token_probs[0],
+        correction=correction,
     )
 
 
@@ -91,29 +101,42 @@ def _stretch_openings(run: Pass, track: Track, request: Request) -> Feeding[list
 
 
 def _search(
-    run: Pass, track: Track, request: Request, prompted: Fed, room: int
-) -> Feeding[Hypothesis]:
+    run: Pass, track: Track, request: Request, prompted: Fed, room: int, grammar: Grammar | None
+) -> Feeding[tuple[Hypothesis, Hypothesis | None]]:
+    """The free reading, and any known sentence that rivals it. They share steps and rows."""
     seconds = len(request.audio) / SAMPLE_RATE
     budget = Budget(
         usual=int(USUAL_TOKENS + USUAL_TOKENS_PER_SECOND * seconds),
         most=min(int(MOST_TOKENS + MOST_TOKENS_PER_SECOND * seconds), room),
     )
-    search = BeamSearch(
-        run.network.tables.piece,
-        run.network.spec.tokens.end,
-        request.beam_size,
-        budget,
-        request.bias,
-        # A rival that opened in the spoken language would win: copying is surer.
-        greedy_start=request.task == "translate",
-    )
+    piece, end = run.network.tables.piece, run.network.spec.tokens.end
+    # A rival that opened in the spoken language would win: copying is surer.
+    greedy_start = request.task == "translate"
+    free = BeamSearch(piece, end, request.beam_size, budget, request.bias, greedy_start)
+    known = SentenceSearch(piece, end, grammar, budget.most) if grammar else None
+
     shortlister = Shortlister(run, track, request.voice, with_attention=request.timed)
-    search.advance(shortlister.after_step(prompted.rows[-1:], first=True))
-    fed = [prompted]
-    while search.live:
-        fed = yield [Feed(track, h.tokens[-1:], fed[h.parent].path) for h in search.live]
-        search.advance(shortlister.after_step(range(fed[0].rows.start, fed[-1].rows.stop)))
-    return search.best
+    [first] = shortlister.after_step(prompted.rows[-1:], first=True)
+    offers: dict[Tokens, Shortlist] = {(): first}
+    paths: dict[Tokens, Path] = {(): prompted.path}
+    while True:
+        while free.live and all(rival.tokens in offers for rival in free.live):
+            free.advance([offers[rival.tokens] for rival in free.live])
+            if known and not free.live:
+                known.compare_with(free.best.tokens)
+        wanted = [rival.tokens for rival in free.live if rival.tokens not in offers]
+        if known:
+            wanted += known.wanted(offers, wanted, request.beam_size - len(wanted))
+        if not wanted:
+            return free.best, known.best if known else None
+
+        feeds = [Feed(track, tokens[-1:], paths[tokens[:-1]]) for tokens in wanted]
+        if known:  # it may go back to any earlier token, so their slots are kept
+            feeds.append(Feed(track, (), tuple(path[-1] for path in paths.values())))
+        fed = yield feeds
+        shortlists = shortlister.after_step(range(fed[0].rows.start, fed[-1].rows.stop))
+        for tokens, each, shortlist in zip(wanted, fed, shortlists, strict=False):
+            paths[tokens], offers[tokens] = each.path, shortlist
 
 
 def _ending(network: Network, tokens: tuple[int, ...], room: int) -> tuple[Ending, int]:

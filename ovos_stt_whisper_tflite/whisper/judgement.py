@@ -4,13 +4,14 @@ Both are logistic models; `python -m benchmarks.calibrate` fits their weights.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
 from ..letters import letters_of
+from ..logistic import NEGLIGIBLE, log_odds, logistic
 from .network import Network
 from .search import Hypothesis
 from .shortlist import Shortlist
@@ -38,7 +39,6 @@ CONFIDENCE_WEIGHTS = {
     "length": -0.4,
 }
 
-NEGLIGIBLE = 0.002  # probabilities are kept this far from 0 and 1, so that no log outweighs all
 VOICED = 0.15  # the rating from which a frame counts as voice
 CLEARLY_VOICED = 0.5
 VOWEL_FRAMES = 5  # 160 ms: the vowel of the shortest word
@@ -62,9 +62,9 @@ class Evidence:
         tokens = len(self.token_probs)
         return {
             "intercept": 1.0,
-            "clearest_voice": _log_odds(_mean(clearest)),
-            "no_speech": _log_odds(self.no_speech),
-            "annotation": _log_odds(self.annotation),
+            "clearest_voice": log_odds(_mean(clearest)),
+            "no_speech": log_odds(self.no_speech),
+            "annotation": log_odds(self.annotation),
             "mean_log_prob": _mean([math.log(p) for p in self.token_probs]),
             "voice_per_token": math.log(LEAST_VOICE + sum(self.voice) / tokens),
             "length": math.log(tokens),
@@ -88,11 +88,11 @@ class Evidence:
 
     @property
     def speech_probability(self) -> float:
-        return _logistic(self.speech_features(), SPEECH_WEIGHTS)
+        return logistic(self.speech_features(), SPEECH_WEIGHTS)
 
     @property
     def confidence(self) -> float:
-        return _logistic(self.confidence_features(), CONFIDENCE_WEIGHTS)
+        return logistic(self.confidence_features(), CONFIDENCE_WEIGHTS)
 
 
 def gather_evidence(
@@ -101,7 +101,7 @@ def gather_evidence(
     """`opening` is the hidden state after the start token; `length` tokens of `best` count."""
     piece = network.tables.piece
     token_probs = [
-        max(_probability_of(letters, offer, network), NEGLIGIBLE)
+        max(probability_of(letters, offer, network), NEGLIGIBLE)
         for token, offer in zip(best.tokens[:length], best.shortlists, strict=False)
         if (letters := letters_of(piece(token)))
     ]
@@ -114,7 +114,7 @@ def gather_evidence(
     )
 
 
-def _probability_of(letters: bytes, offer: Shortlist, network: Network) -> float:
+def probability_of(letters: bytes, offer: Shortlist, network: Network) -> float:
     """That of all the tokens that spell these letters: doubt about a capital is no doubt."""
     offered = zip(offer.tokens, map(math.exp, offer.log_probs), strict=True)
     return sum(
@@ -149,15 +149,5 @@ def _variety(text: str) -> int:
     )
 
 
-def _logistic(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    log_odds = sum(weights[name] * value for name, value in features.items())
-    return 1 / (1 + math.exp(-log_odds))
-
-
 def _mean(values: Sequence[float]) -> float:
     return sum(values) / len(values)
-
-
-def _log_odds(probability: float) -> float:
-    bounded = min(max(probability, NEGLIGIBLE), 1 - NEGLIGIBLE)
-    return math.log(bounded / (1 - bounded))

@@ -8,6 +8,7 @@ decodes the live hypotheses, and hands back a shortlist for each.
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..bias.protocol import Bias, BiasState
@@ -23,6 +24,8 @@ COMMAND_TOKENS = 10  # but only after so many, if they began with different word
 FULL_STOPS = {mark.encode() for mark in ".?!。？！"}
 END_MARGIN = 4.0  # nats by which the end must beat every word, for a full stop to be the last
 
+Tokens = tuple[int, ...]
+
 
 class Unbiased(NamedTuple):
     bonus: float = 0.0
@@ -33,10 +36,9 @@ class Unbiased(NamedTuple):
 class Hypothesis(NamedTuple):
     score: float
     bias: BiasState
-    tokens: tuple[int, ...] = ()  # a finished hypothesis ends in the end token
+    tokens: Tokens = ()  # a finished hypothesis ends in the end token
     shortlists: tuple[Shortlist, ...] = ()  # that each token came from
     tail: bytes = b""  # its last letters
-    parent: int = 0  # the place, among those live a step before, of the one that it extends
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Budget:
     usual: int  # tokens; past this, a repeating tail is a loop
     most: int
 
-    def is_spent(self, tokens: tuple[int, ...]) -> bool:
+    def is_spent(self, tokens: Tokens) -> bool:
         if len(tokens) >= self.most:
             return True
         return len(tokens) >= self.usual and loop_start(tokens) > 0
@@ -75,9 +77,7 @@ class BeamSearch:
 
     def advance(self, shortlists: Sequence[Shortlist]) -> None:
         """Takes what the decoder offers after each of the live hypotheses."""
-        children = (
-            child for place, offer in enumerate(shortlists) for child in self._extend(place, offer)
-        )
+        children = chain.from_iterable(map(self._extend, self.live, shortlists))
         beam = self._prune(self._merge(children))
         self._finished += [rival for rival in beam if rival.tokens[-1] == self._end]
         self.live = [rival for rival in beam if not self._finished or rival.score > self.best.score]
@@ -85,12 +85,12 @@ class BeamSearch:
             self._finished = self._finished or self.live[:1]
             self.live = []
 
-    def _extend(self, place: int, offer: Shortlist) -> Iterator[Hypothesis]:
-        parent = self.live[place]
+    def _extend(self, parent: Hypothesis, offer: Shortlist) -> Iterator[Hypothesis]:
         depth = 0.0 if self._greedy_start and not parent.tokens else BEAM_DEPTH
         floor = offer.log_probs[0] - depth
+        reach = self._bias.reach if self._bias else 0.0
         for token, log_prob in zip(offer.tokens, offer.log_probs, strict=True):
-            if log_prob < floor and not self._bias:
+            if log_prob + reach < floor:
                 break
             piece = self._piece(token)
             bias = self._advance_bias(parent, piece, log_prob)
@@ -104,12 +104,8 @@ class BeamSearch:
                 tokens=(*parent.tokens, token),
                 shortlists=(*parent.shortlists, offer),
                 tail=(parent.tail + letters_of(piece))[-TAIL_BYTES:],
-                parent=place,
             )
-            # The step that would only confirm the end is a sixth of a command's.
-            is_last = (
-                piece in FULL_STOPS and self._ends_a_word(parent) and self._speech_is_over(offer)
-            )
+            is_last = ends_the_text(child.tokens, offer, self._piece, self._end)
             yield self._ended(child) if is_last else child
 
     def _ended(self, hypothesis: Hypothesis) -> Hypothesis:
@@ -126,21 +122,6 @@ class BeamSearch:
             return hypothesis.bias
         state: BiasState = self._bias.advance(hypothesis.bias, piece, log_prob)
         return state
-
-    def _ends_a_word(self, hypothesis: Hypothesis) -> bool:
-        """After one letter or a number, a full stop may be that of "a.m." or of "7.30"."""
-        last = letters_of(self._piece(hypothesis.tokens[-1])) if hypothesis.tokens else b""
-        return len(last) > 1 and not last.isdigit()
-
-    def _speech_is_over(self, offer: Shortlist) -> bool:
-        """Whether, were there no punctuation, the text would clearly end here."""
-        end_log_prob = None
-        for token, log_prob in zip(offer.tokens, offer.log_probs, strict=True):
-            if token == self._end:
-                end_log_prob = log_prob
-            elif not _is_punctuation(self._piece(token)):  # the likeliest word
-                return end_log_prob is not None and log_prob < end_log_prob - END_MARGIN
-        return end_log_prob is not None
 
     def _merge(self, rivals: Iterable[Hypothesis]) -> list[Hypothesis]:
         """Best first. Rivals that end in the same letters would go on alike, so one is enough."""
@@ -164,6 +145,28 @@ class BeamSearch:
         if _sure_score(surest) >= floor and not any(rival is surest for rival in beam):
             beam[-1] = surest
         return beam
+
+
+def ends_the_text(
+    tokens: Tokens, offer: Shortlist, piece: Callable[[int], bytes], end: int
+) -> bool:
+    """Whether the last token, from `offer`, is a full stop that the text would clearly end with.
+
+    The step that would only confirm the end is a sixth of a command's.
+    """
+    if piece(tokens[-1]) not in FULL_STOPS or len(tokens) == 1:
+        return False
+    # After one letter or a number, a full stop may be that of "a.m." or of "7.30".
+    before = letters_of(piece(tokens[-2]))
+    if len(before) <= 1 or before.isdigit():
+        return False
+    end_log_prob = None
+    for token, log_prob in zip(offer.tokens, offer.log_probs, strict=True):
+        if token == end:
+            end_log_prob = log_prob
+        elif not _is_punctuation(piece(token)):  # the likeliest word
+            return end_log_prob is not None and log_prob < end_log_prob - END_MARGIN
+    return end_log_prob is not None
 
 
 def _is_punctuation(piece: bytes) -> bool:

@@ -30,9 +30,7 @@ def search(table, beam_size=4, budget=ROOMY, **options):
                 for pairs in ranked
             ]
         )
-        # As the decoder's cache does it: from the parent's row.
-        texts = [texts[rival.parent] + PIECES[rival.tokens[-1]] for rival in beam.live]
-        assert texts == [spell(rival) for rival in beam.live]
+        texts = [spell(rival) for rival in beam.live]
     return beam.best, rows
 
 

@@ -1,0 +1,187 @@
+"""Templates as an automaton, whose size grows with their text and not with their sentences.
+
+Arcs are built once. The nodes that words lead to are made on first need, and only then is a run
+of words split and spelled; so a long list of plain sentences costs little more than its text.
+"""
+
+from __future__ import annotations
+
+import logging
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from ..letters import WORD, fold
+from .lessons import Lesson
+from .spelling import SPELLED_NUMBERS, Spelling
+from .templates import Choice, Slot, Template, TemplateError, parse
+
+LOG = logging.getLogger(__name__)
+
+CROWDED = 50  # arcs; a node with more is opened ahead of need
+MOST_OPENED_AHEAD = 300_000  # arcs
+MAX_ENTITY_NESTING = 5
+NUMBER_NAMES = ("number", "num")
+FIRST_WORD = re.compile(r" ?(?:\d+(?=[%°])|[^ ]*)")
+
+
+class Open(Enum):
+    """What a slot takes, where no entity lists it."""
+
+    WORDS = auto()
+    DIGITS = auto()
+
+
+class Arc:
+    """Text or a slot, and what follows it. None is the end, and a tuple is a fork."""
+
+    __slots__ = ("label", "rest")
+
+    def __init__(self, label: str | Node | Open, rest: Onward) -> None:
+        self.label, self.rest = label, rest
+
+
+Onward = Arc | tuple["Onward", ...] | None
+
+
+class Exits(NamedTuple):
+    is_end: bool
+    keys: list[str]  # sorted, without the empty one
+    words: Mapping[str, list[tuple[str, Node]]]  # by key: each as it is written, and where it leads
+    slots: Mapping[Node | Open, Node]
+
+    def has_key_from(self, letters: str) -> bool:
+        place = bisect_left(self.keys, letters)
+        return place < len(self.keys) and self.keys[place].startswith(letters)
+
+
+class Node:
+    """All that can follow some words."""
+
+    def __init__(self, arcs: Sequence[Onward], spelling: Spelling) -> None:
+        self.arcs, self._spelling = arcs, spelling
+
+    @cached_property
+    def exits(self) -> Exits:
+        is_end = False
+        following: defaultdict[str | Node | Open, list[Onward]] = defaultdict(list)
+        for arc in _unforked(self.arcs):
+            if arc is None:
+                is_end = True
+            elif isinstance(arc.label, str):
+                word, more = _split_first_word(arc.label)
+                following[word].append(Arc(more, arc.rest) if more else arc.rest)
+            else:
+                following[arc.label].append(arc.rest)
+
+        words: dict[str, list[tuple[str, Node]]] = {}
+        slots = {}
+        for label, arcs in following.items():
+            node = Node(arcs, self._spelling)
+            if isinstance(label, str):
+                for key in self._spelling.keys(label):
+                    words.setdefault(key, []).append((label, node))
+            else:
+                slots[label] = node
+        return Exits(is_end, sorted(filter(None, words)), words, slots)
+
+
+def _split_first_word(text: str) -> tuple[str, str]:
+    found = FIRST_WORD.match(text)
+    length = found.end() if found else len(text)
+    return text[:length], text[length:]
+
+
+def _unforked(arcs: Sequence[Onward]) -> Iterable[Arc | None]:
+    """In order, and each once: forks join up again."""
+    waiting, seen = list(reversed(arcs)), set()
+    while waiting:
+        arc = waiting.pop()
+        if id(arc) not in seen:
+            seen.add(id(arc))
+            if isinstance(arc, tuple):
+                waiting += reversed(arc)
+            else:
+                yield arc
+
+
+class Automaton(NamedTuple):
+    root: Node
+    words: frozenset[str]  # folded
+
+
+def build(lessons: Iterable[Lesson], spelling: Spelling) -> Automaton:
+    arcs: list[Onward] = []
+    entities: list[Node] = []
+    words: set[str] = set()
+    spelled = (Arc(f" {number}", None) for number in SPELLED_NUMBERS)
+    numbers = Node([Arc(Open.DIGITS, None), *spelled], spelling)
+    for lesson in lessons:
+        builder = _Builder(lesson, spelling, numbers)
+        arcs += builder.arcs(lesson.templates)
+        entities += builder.entities.values()
+        words |= builder.words
+    root = Node(arcs, spelling)
+    _open_crowded([root, *entities])
+    folded = fold(" ".join(words)).replace("'", "")
+    return Automaton(root, frozenset(re.findall(WORD, folded)))
+
+
+class _Builder:
+    def __init__(self, lesson: Lesson, spelling: Spelling, numbers: Node) -> None:
+        self._lesson, self._spelling, self._numbers = lesson, spelling, numbers
+        self.entities: dict[str, Node] = {}
+        self.words: set[str] = set()  # with their marks
+        self._unfinished: list[str] = []  # entities, each within the one before
+        self._has_complained = False
+
+    def arcs(self, lines: Iterable[str]) -> list[Onward]:
+        arcs = []
+        for line in lines:
+            try:
+                words = line.split()
+                arcs.append(self._link(parse(" " + " ".join(words)), None))
+                self.words.update(words)
+            except TemplateError as error:
+                if not self._has_complained:
+                    LOG.warning("skipped a template of %s: %s", self._lesson.source, error)
+                self._has_complained = True
+        return arcs
+
+    def _link(self, template: Template, rest: Onward) -> Onward:
+        for item in reversed(template):
+            if isinstance(item, Choice):
+                rest = tuple(self._link(option, rest) for option in item.options)
+            else:
+                rest = Arc(self._filler(item) if isinstance(item, Slot) else item, rest)
+        return rest
+
+    def _filler(self, slot: Slot) -> Node | Open:
+        values = self._lesson.entities.get(slot.name)
+        if slot.is_number or (not values and slot.name in NUMBER_NAMES):
+            return self._numbers
+        if slot.name not in self.entities:
+            is_too_deep = len(self._unfinished) == MAX_ENTITY_NESTING
+            if not values or slot.name in self._unfinished or is_too_deep:
+                return Open.WORDS
+            self._unfinished.append(slot.name)
+            self.entities[slot.name] = Node(self.arcs(values), self._spelling)
+            self._unfinished.pop()
+        return self.entities[slot.name]
+
+
+def _open_crowded(nodes: list[Node]) -> None:
+    """So that no command waits for it."""
+    opened = 0
+    for node in nodes:
+        opened += len(node.arcs)
+        if opened > MOST_OPENED_AHEAD:
+            return
+        exits = node.exits
+        following = [after for written in exits.words.values() for _, after in written]
+        crowded = (each for each in (*following, *exits.slots.values()) if len(each.arcs) > CROWDED)
+        nodes += dict.fromkeys(crowded)

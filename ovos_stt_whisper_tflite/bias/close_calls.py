@@ -1,0 +1,169 @@
+"""Whether a known sentence should replace the free reading, and what that does to confidence.
+
+Some changes are never allowed. A logistic model weighs the rest, and
+`python -m benchmarks.close_calls` fits it.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from ..logistic import log_odds, logistic
+from .differences import HeardWord, Stretch, Token, align, letters_in
+from .grammar import Grammar, Parse
+from .opposites import turns_round
+from .spelling import NUMBER_START
+
+WEIGHTS = {
+    "intercept": 1.7,
+    "gap": -1.6,
+    "gap_to_known_words": -0.79,
+    "worst_regret": -0.46,
+    "doubt": 0.39,
+    "mean_doubt": 0.32,
+    "likeness": 1.19,
+    "length": 0.51,
+    "drops": -2.4,
+    "lost_letters": -0.23,
+    "at_start": 1.17,
+}
+LEAST_CHANCE = 0.45
+CLEAR_WORD_GAP = 2.0  # nats
+SOUNDS_ALIKE = 0.75
+KNOWN_SENTENCE_ODDS = 2.0  # nats; how much likelier a reading is right, for being a known sentence
+
+LEAST_LIKENESS = 0.5  # of the whole readings' sounds
+LEAST_DOUBT = 0.05  # nats; keeps the log finite
+ARTICLE = f"{NUMBER_START}1"  # in most languages, "one" is also "a"
+SOUNDS = str.maketrans("bdgcqvwzmeiouyj", "ptkkkffsnaaaaaa", "h")  # that are easily confused
+
+
+@dataclass(frozen=True)
+class CloseCall:
+    free: Sequence[Token]
+    known: Sequence[Token]
+    grammar: Grammar
+    head_start: float = 0.0  # nats that the vocabulary gave the free reading
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        """With the free reading's words in open slots, where a sentence knows no better."""
+        stretches = align(self.free, self.known, self.grammar.spelling)
+        if not any(stretch.differs for stretch in stretches):
+            return stretches
+        parse = self.grammar.parse(_text(stretches))
+        for n, stretch in enumerate(stretches):
+            if parse.open_letters and stretch.differs:
+                freed = [*stretches[:n], Stretch(stretch.free, stretch.free), *stretches[n + 1 :]]
+                if self.grammar.parse(_text(freed)).known_letters >= parse.known_letters:
+                    stretches[n] = freed[n]
+        return stretches
+
+    @property
+    def tokens(self) -> list[Token]:
+        """Those of the known sentence, if it wins."""
+        return _tokens(self.stretches)
+
+    @cached_property
+    def changes(self) -> list[Stretch]:
+        return [stretch for stretch in self.stretches if stretch.differs]
+
+    @property
+    def chance(self) -> float:
+        """That the known sentence was said, and the free reading was not."""
+        return logistic(self.features(), WEIGHTS) if self.is_allowed else 0.0
+
+    @property
+    def is_allowed(self) -> bool:
+        if not self.changes or any(map(_changes_a_number, self.changes)):
+            return False
+        free, known = _sides(self.changes)
+        if turns_round(_keys(free), _keys(known), self.grammar.spelling.code):
+            return False
+        return not self._swaps_a_clear_word and _likeness(*_sides(self.stretches)) >= LEAST_LIKENESS
+
+    @property
+    def _swaps_a_clear_word(self) -> bool:
+        """As for another room or colour. A first word is another matter: it is often clipped."""
+        free, known = _sides(self.changes)
+        is_swap = len(free) == len(known) == len(self.changes) == 1
+        if not is_swap or self.stretches[0].differs:
+            return False
+        return self._gap > CLEAR_WORD_GAP and _likeness(free, known) < SOUNDS_ALIKE
+
+    @property
+    def _gap(self) -> float:
+        return max(0.0, _log_prob(self.free) + self.head_start - _log_prob(self.known))
+
+    def features(self) -> dict[str, float]:
+        free, known = _sides(self.changes)
+        all_free, all_known = _sides(self.stretches)
+        # Words that other sentences have are seldom mishearings.
+        are_known_words = all(word.number or self.grammar.has_word(word.letters) for word in free)
+        return {
+            "intercept": 1.0,
+            "gap": math.log1p(self._gap),
+            "gap_to_known_words": math.log1p(self._gap) * are_known_words,
+            "worst_regret": max(token.regret for token in self.known),
+            "doubt": math.log(LEAST_DOUBT + _doubt(free)),
+            "mean_doubt": math.log(LEAST_DOUBT + _doubt(all_free) / len(all_free)),
+            "likeness": _likeness(free, known),
+            "length": math.log1p(len(letters_in(all_known))),
+            "drops": any(not change.known for change in self.changes),
+            "lost_letters": max(0, len(letters_in(free)) - len(letters_in(known))),
+            "at_start": self.stretches[0].differs,
+        }
+
+
+def confidence_in(parse: Parse, free_confidence: float, correction: float | None) -> float:
+    """That of a known sentence. What open slots took is as doubtful as it was."""
+    free = log_odds(free_confidence)
+    known = free + KNOWN_SENTENCE_ODDS if correction is None else log_odds(correction)
+    share = parse.known_letters / (parse.known_letters + parse.open_letters)
+    return 1 / (1 + math.exp(-(share * known + (1 - share) * free)))
+
+
+def _sides(stretches: Sequence[Stretch]) -> tuple[list[HeardWord], list[HeardWord]]:
+    free = [word for stretch in stretches for word in stretch.free]
+    known = [word for stretch in stretches for word in stretch.known]
+    return free, known
+
+
+def _tokens(stretches: Sequence[Stretch]) -> list[Token]:
+    return [token for stretch in stretches for word in stretch.known for token in word.tokens]
+
+
+def _text(stretches: Sequence[Stretch]) -> str:
+    return b"".join(token.piece for token in _tokens(stretches)).decode(errors="ignore")
+
+
+def _keys(words: Sequence[HeardWord]) -> list[str]:
+    return [word.letters for word in words]
+
+
+def _changes_a_number(change: Stretch) -> bool:
+    """A number may be heard where there was a garbled word, but never go or become another."""
+    known = [word.number for word in change.known if word.number]
+    heard = [word for word in change.free if word.number]
+    if not known:
+        return any(word.number != ARTICLE or word.letters == ARTICLE for word in heard)
+    return bool(heard) and [word.number for word in heard] != known
+
+
+def _log_prob(tokens: Sequence[Token]) -> float:
+    return sum(token.log_prob for token in tokens)
+
+
+def _doubt(words: Sequence[HeardWord]) -> float:
+    return sum(word.doubt for word in words)
+
+
+def _likeness(some: Sequence[HeardWord], others: Sequence[HeardWord]) -> float:
+    return SequenceMatcher(None, _sounds(some), _sounds(others), autojunk=False).ratio()
+
+
+def _sounds(words: Sequence[HeardWord]) -> str:
+    return re.sub(r"(.)\1+", r"\1", letters_in(words).translate(SOUNDS))

@@ -1,0 +1,101 @@
+"""The letters by which heard text and known sentences are compared, in one language."""
+
+import re
+import unicodedata
+from functools import cache, cached_property, lru_cache
+
+from unicode_rbnf import RbnfEngine
+
+from ..languages import written_without_spaces
+from ..letters import fold
+
+BREAK = " "  # between words; a known word ignores it, so "bed light" is "bedlight"
+NUMBER_START = "#"  # before each run of digits, so that "1 5" is not "15"
+MINUS = "−"
+SPELLED_NUMBERS = range(101)
+CACHED_WORDS = 4096
+# Whisper writes the sign, and skills the word.
+PERCENT = {
+    "ca": "per cent",
+    "da": "procent",
+    "de": "prozent",
+    "en": "percent",
+    "es": "por ciento",
+    "fr": "pour cent",
+    "gl": "por cento",
+    "it": "per cento",
+    "nl": "procent",
+    "pl": "procent",
+    "pt": "por cento",
+    "sv": "procent",
+}
+
+
+class Spelling:
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.letters = lru_cache(CACHED_WORDS)(self._letters)
+
+    def _letters(self, text: str) -> str:
+        """Folded, with a BREAK for each space or mark that is not spoken."""
+        if self.code in PERCENT:
+            text = text.replace("%", f" {PERCENT[self.code]} ")
+        text = re.sub(r"(?<=\s)-(?=\d|$)", MINUS, fold(text))
+        return re.sub(r"\d+", rf"{NUMBER_START}\g<0>", "".join(map(_letter, text)))
+
+    def key(self, text: str) -> str:
+        return self.letters(text).replace(BREAK, "")
+
+    def keys(self, word: str) -> set[str]:
+        """Its own key and, for a number, those of its other forms."""
+        key = self.key(word)
+        number = self.number(key)
+        if number is None:
+            return {key}
+        digits = f"{NUMBER_START}{number}"
+        return {key, *self._number_words[number]} if key == digits else {key, digits}
+
+    def number(self, key: str) -> int | None:
+        """The number, up to a hundred, that this is the key of."""
+        return self._numbers.get(key)
+
+    @cached_property
+    def _number_words(self) -> dict[int, set[str]]:
+        return {n: set(map(self.key, _spelled(n, self.code))) for n in SPELLED_NUMBERS}
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        words = {key: n for n, keys in self._number_words.items() for key in keys}
+        return words | {f"{NUMBER_START}{n}": n for n in SPELLED_NUMBERS}
+
+
+@cache
+def spelling_of(code: str) -> Spelling:
+    return Spelling(code)
+
+
+def _letter(character: str) -> str:
+    category = unicodedata.category(character)
+    if character == "'" or category == "Cf":
+        return ""
+    if category[0] in "LM" and (written_without_spaces(character) or _is_unspaced(character)):
+        return character + BREAK
+    is_spoken = category[0] in "LMN" or category == "Sc" or character in f"%°+{MINUS}"
+    return character if is_spoken else BREAK
+
+
+def _is_unspaced(character: str) -> bool:
+    """Thai, Lao, Burmese or Khmer."""
+    return "\u0e00" <= character <= "\u109f" or "\u1780" <= character <= "\u17ff"
+
+
+def _spelled(number: int, code: str) -> list[str]:
+    """In every gender and case; in none, if the language has no rules."""
+    engine = _engine(code)
+    return list(engine.format_number(number).text_by_ruleset.values()) if engine else []
+
+
+@cache
+def _engine(code: str) -> RbnfEngine | None:
+    known = code in RbnfEngine.get_supported_languages()
+    return RbnfEngine.for_language(code) if known else None

@@ -1,0 +1,16 @@
+"""The arithmetic of our few logistic models."""
+
+import math
+from collections.abc import Mapping
+
+NEGLIGIBLE = 0.002  # probabilities are kept this far from 0 and 1, so that no log outweighs all
+
+
+def logistic(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    odds = math.exp(sum(weights[name] * value for name, value in features.items()))
+    return odds / (1 + odds)
+
+
+def log_odds(probability: float) -> float:
+    bounded = min(max(probability, NEGLIGIBLE), 1 - NEGLIGIBLE)
+    return math.log(bounded / (1 - bounded))
