@@ -1,0 +1,1 @@
+"""Where the assistant's sentences come from: the skills on this disk, and the message bus."""
