@@ -7,6 +7,7 @@ from ovos_stt_whisper_tflite import (
     WhisperTFLiteSTT,
 )
 from ovos_stt_whisper_tflite.ovos import stt
+from ovos_stt_whisper_tflite.ovos.skills import notices
 from ovos_stt_whisper_tflite.whisper.model import Whisper
 
 
@@ -48,3 +49,15 @@ def pass_time(monkeypatch):
         now += seconds
 
     return advance
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """Where to install skills, on a machine that has no others and has logged nothing yet."""
+    folders = dict(XDG_DATA_HOME="data", XDG_DATA_DIRS="system", XDG_CACHE_HOME="cache")
+    for variable, name in folders.items():
+        monkeypatch.setenv(variable, str(tmp_path / name))
+    (tmp_path / "site").mkdir()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setattr(notices, "_given", {})
+    return tmp_path / "site"
