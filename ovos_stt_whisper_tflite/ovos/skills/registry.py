@@ -121,7 +121,8 @@ class Registry:
 
     def _on_word_manifest(self, message: Message) -> None:
         for data in message.data["vocab"]:
-            self._add_word(data)
+            if data.get("lang"):  # alpha repeats here, with no language, what it tells elsewhere
+                self._add_word(data)
 
     def _on_entity_manifest(self, message: Message) -> None:
         for data in message.data["entities"]:
