@@ -13,6 +13,9 @@ def pytest_generate_tests(metafunc):
     if "stack" in metafunc.fixturenames:
         between = ["testing", "pypi"] if metafunc.config.getoption("--all-stacks") else []
         metafunc.parametrize("stack", ["stable", *between, "alpha"])
+    if "core_stack" in metafunc.fixturenames:
+        slower = ["stable-core", "skills"] if metafunc.config.getoption("--all-stacks") else []
+        metafunc.parametrize("core_stack", [*slower, "testing-core", "alpha-core"], scope="module")
 
 
 @pytest.fixture(scope="session")

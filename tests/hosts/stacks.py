@@ -35,11 +35,39 @@ STACKS = {
         "ovos-skill-volume==0.1.16",
         OLD_SETUPTOOLS,
     ],
+    "stable-core": [
+        "ovos-plugin-manager==0.9.0",
+        "ovos-core==1.3.1",
+        "ovos-workshop==3.4.0",
+        "ovos-adapt-parser==1.0.9",
+        "ovos-padatious==1.4.3",
+        "ovos-skill-volume==0.1.16",
+        OLD_SETUPTOOLS,
+    ],
+    "testing-core": [
+        "ovos-plugin-manager==1.0.3",
+        "ovos-core==2.1.1",
+        "ovos-workshop==7.0.6",
+        "ovos-adapt-parser==1.0.9",
+        "ovos-padatious==1.4.3",
+        "ovos-skill-volume==0.1.16",
+        OLD_SETUPTOOLS,
+    ],
+    "alpha-core": [
+        "--prerelease=allow",
+        "ovos-plugin-manager==3.1.0a1",
+        "ovos-core==3.7.5a1",
+        "ovos-workshop==9.8.20a1",
+        "ovos-adapt-parser==1.6.8a1",
+        "ovos-padatious==2.2.8a1",
+        "ovos-skill-volume==0.12.2a1",
+    ],
 }
 
 
 def make_stack(stack, folder, wheel):
     """Installs it in `folder`, with our wheel and the kit; returns its `bin`."""
     kit = shutil.copytree(Path(__file__).with_name("kit"), folder / "kit")
-    numpy = ["numpy==1.26.4"] if stack in ("stable", "testing") else []  # as the installer has
+    is_installers = stack.removesuffix("-core") in ("stable", "testing")
+    numpy = ["numpy==1.26.4"] if is_installers else []
     return make_environment(folder / "venv", wheel, kit, "ovos-messagebus", *numpy, *STACKS[stack])
