@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from hypothesis import HealthCheck, settings
 
 CACHE = Path(__file__).parents[1] / ".cache" / "tests"
 _config_home = tempfile.TemporaryDirectory()
+# The plugin looks for a message bus. This port is ours, and refuses every connection.
+_no_bus = socket.socket()
+_no_bus.bind(("127.0.0.1", 0))
+_system_config = Path(_config_home.name, "system.conf")
+_system_config.write_text(json.dumps({"websocket": {"port": _no_bus.getsockname()[1]}}))
 # Before OVOS is imported, since that is when it reads them.
 os.environ.update(
     XDG_CONFIG_HOME=_config_home.name,
@@ -18,7 +24,7 @@ os.environ.update(
     XDG_STATE_HOME=_config_home.name,
     XDG_DATA_HOME=str(CACHE),
     HF_HOME=_config_home.name,
-    MYCROFT_SYSTEM_CONFIG=os.devnull + "/none",
+    MYCROFT_SYSTEM_CONFIG=str(_system_config),
     LC_ALL="C.UTF-8",
 )
 

@@ -1,7 +1,10 @@
 """What a source of sentences hands over."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+
+from .templates import TemplateError, count_sentences, parse
 
 
 @dataclass(frozen=True)
@@ -14,3 +17,12 @@ class Lesson:
     # The values of each {slot} and <vocabulary> of these templates, by its name in lower case.
     entities: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     keywords: tuple[str, ...] = ()  # words and names that come with no sentence
+
+    @property
+    def sentence_count(self) -> int:
+        """Each way through a template counts, and each slot as one."""
+        count = 0
+        for template in self.templates:
+            with suppress(TemplateError):
+                count += count_sentences(parse(template))
+        return count

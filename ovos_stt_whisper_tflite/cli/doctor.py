@@ -4,24 +4,30 @@ import json
 import platform
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
 
 from .. import __version__
 from ..audio.microphone import describe_microphones
+from ..bias.lessons import Lesson
+from ..bias.sentence_files import read_lessons
 from ..bias.term_files import read_terms
 from ..errors import WhisperTFLiteError
 from ..ovos.config import configured_module
+from ..ovos.skills.disk import installed_lessons
 from ..pipeline import Pipeline
 from ..runtime import RUNTIME
-from ..settings import DETECTOR_NAME, PLUGIN_NAME
+from ..settings import DETECTOR_NAME, PLUGIN_NAME, Settings
 from ..store.catalogue import Source
 from ..store.models import Models
 from ..store.progress import megabytes
 from .main import given_settings
 from .terminal import native_chatter_hidden, printable
+
+NEXT_LINE = "\0"  # within a row; no path or name can hold it
 
 
 def describe_machine(models: Models) -> dict[str, str]:
@@ -37,7 +43,8 @@ def describe_machine(models: Models) -> dict[str, str]:
 
 def print_table(rows: dict[str, str]) -> None:
     for label, text in rows.items():
-        print(f"{label + ':':<12}{printable(text)}")
+        first, *others = map(printable, text.split(NEXT_LINE))
+        print(f"{label + ':':<12}{first}", *others, sep="\n" + " " * 12)
 
 
 def run(pipeline: Pipeline, arguments: Namespace) -> int:
@@ -49,6 +56,7 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
         "Vocabulary": lambda: (
             f"{len(read_terms(settings.vocabulary, settings.vocabulary_files))} terms"
         ),
+        "Sentences": lambda: _sentences(settings),
         "Microphone": _microphones,
         "OVOS": _ovos,
     }
@@ -64,6 +72,7 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
     parsed = {
         "vocabulary": settings.vocabulary,
         "vocabulary_files": [str(path.absolute()) for path in settings.vocabulary_files],
+        "sentence_files": [str(path.absolute()) for path in settings.sentence_files],
         "model_dir": str(settings.model_dir.absolute()),
     }
     block = {key: parsed.get(key, value) for key, value in given_settings(arguments).items()}
@@ -87,6 +96,24 @@ def _state(models: Models, source: Source) -> str:
     state = "damaged" if models.shelf.is_damaged(source) else "not installed"
     size = f" ({megabytes(source.download_size)})" if source.files else ""
     return f"{source.name} is {state}, and will be fetched on first need{size}"
+
+
+def _sentences(settings: Settings) -> str:
+    lessons = read_lessons(settings.sentences, settings.sentence_files)
+    if settings.skills:
+        lessons += installed_lessons([language.code for language in settings.household])
+    by_source = defaultdict(list)
+    for lesson in lessons:
+        by_source[lesson.source].append(lesson)
+    bus = "the plugin also learns from the message bus" if settings.skills else "skills is off"
+    sources = (f"{source}: {_counts(group)}" for source, group in by_source.items())
+    return NEXT_LINE.join([f"{_counts(lessons)}; {bus}", *sources])
+
+
+def _counts(lessons: Sequence[Lesson]) -> str:
+    sentences = sum(lesson.sentence_count for lesson in lessons)
+    keywords = sum(len(lesson.keywords) for lesson in lessons)
+    return f"{sentences:,} sentences" + (f", {keywords:,} keywords" if keywords else "")
 
 
 def _microphones() -> str:

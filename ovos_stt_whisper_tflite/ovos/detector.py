@@ -27,7 +27,7 @@ class WhisperTFLiteLanguageDetector(AudioLanguageDetector):  # type: ignore[misc
         from .service import Service
 
         super().__init__(DETECTOR_NAME, 10, config)
-        self._service = Service(None, may_be_fallback=False)
+        self._service = Service(None, transcribes=False)
         self._chunk_bytes = USUAL_CHUNK_BYTES
 
     @property

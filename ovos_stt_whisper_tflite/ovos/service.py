@@ -4,10 +4,12 @@ import logging
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ..audio.vad import SILERO
 from ..errors import ModelNotReadyError, WhisperTFLiteError
+from ..forks import PerProcess
 from ..languages import Language
 from ..pipeline import Pipeline
 from ..results import Transcript
@@ -17,6 +19,7 @@ from ..threads import start_task
 from . import config
 from .host_audio import host_blocks
 from .log import forward_to_assistant
+from .skills.watcher import SkillWatcher
 from .utterance import AT_ONCE, BRIEFLY, Utterance
 
 LOG = logging.getLogger(__name__)
@@ -25,7 +28,7 @@ WHILE_IT_ADVANCES = Patience(stand_in=True)
 
 
 class Service:
-    def __init__(self, block: Mapping[str, Any] | None, may_be_fallback: bool) -> None:
+    def __init__(self, block: Mapping[str, Any] | None, transcribes: bool) -> None:
         """Never raises: bad settings are logged now, and raised by each use of `pipeline`."""
         forward_to_assistant()
         self.lang = "en-US"
@@ -33,14 +36,18 @@ class Service:
         self._has_detector = False
         self._closed = False
         self._preparing: dict[tuple[Language, ...], threading.Thread] = {}
+        self._watcher: PerProcess[SkillWatcher] | None = None
         self._pipeline: Pipeline | WhisperTFLiteError
         try:
             options = config.read_options(block)
             self.lang = str(options["lang"]).strip()
-            self.is_fallback = may_be_fallback and config.is_fallback(block or {})
+            self.is_fallback = transcribes and config.is_fallback(block or {})
             self._has_detector = config.detector_is_enabled()
             self._pipeline = Pipeline(Settings.parse(options))
             self._prepare_soon(self._expected(self.lang))
+            if transcribes and self._pipeline.settings.skills:
+                self._watcher = PerProcess(partial(_watcher_for, self._pipeline))
+                self._watch_skills()
         except WhisperTFLiteError as error:
             LOG.error("%s", error)
             self._pipeline = error
@@ -52,6 +59,7 @@ class Service:
         return self._pipeline
 
     def new_utterance(self, lang: str | None) -> Utterance:
+        self._watch_skills()
         lang = lang or self.lang
         expected = () if self.is_fallback else self._expected(lang)
         if expected and not self.pipeline.is_loaded(expected):
@@ -59,6 +67,7 @@ class Service:
         return Utterance(self.pipeline, config.read_listener(), lang, expected)
 
     def transcribe(self, audio: Any, lang: str) -> Transcript:
+        self._watch_skills()
         segments = self.pipeline.segments(host_blocks(audio), lang, WHILE_IT_ADVANCES)
         return Transcript(tuple(segments))
 
@@ -70,8 +79,15 @@ class Service:
 
     def close(self) -> None:
         self._closed = True
+        if watcher := self._watcher and self._watcher.existing():
+            watcher.close()
         if isinstance(self._pipeline, Pipeline):
             self._pipeline.close()
+
+    def _watch_skills(self) -> None:
+        """Once in each process: a forked child has none of its parent's threads."""
+        if self._watcher and not self._closed:
+            self._watcher.get().start()
 
     def _expected(self, lang: str) -> tuple[Language, ...]:
         """With the detector enabled, the listener may ask for any of the household's languages."""
@@ -103,3 +119,8 @@ class Service:
             LOG.log(logging.DEBUG if self._closed else logging.ERROR, "%s", error)
         if self._closed:
             pipeline.close()  # whatever was loaded meanwhile
+
+
+def _watcher_for(pipeline: Pipeline) -> SkillWatcher:
+    codes = [language.code for language in pipeline.settings.household]
+    return SkillWatcher(codes, pipeline.knowledge.teach, pipeline.knowledge.await_answer)

@@ -57,7 +57,7 @@ class WhisperTFLiteSTT(StreamingSTT):  # type: ignore[misc]
 
         super().__init__(config)
         self.stream = StreamHandle()
-        self._service = service = Service(config or None, may_be_fallback=True)
+        self._service = service = Service(config or None, transcribes=True)
         self._capture = PerProcess(lambda: Capture(service.new_utterance, service.is_fallback))
         weakref.finalize(self, _shut_down, self._capture, service).atexit = False
 
