@@ -123,7 +123,7 @@ def _search(
         while free.live and all(rival.tokens in offers for rival in free.live):
             free.advance([offers[rival.tokens] for rival in free.live])
             if known and not free.live:
-                known.compare_with(free.best.tokens)
+                known.compare_with(free.best)
         wanted = [rival.tokens for rival in free.live if rival.tokens not in offers]
         if known:
             wanted += known.wanted(offers, wanted, request.beam_size - len(wanted))

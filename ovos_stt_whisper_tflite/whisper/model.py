@@ -117,7 +117,8 @@ def _needs_own_padding(decoding: Decoding, window: Window, doubtful_start: float
     """A command's first word leans most on the padding, so a doubtful one gets a second look."""
     is_short = window.stored_weights is not None and window.audio_rows <= SHORT_PHRASE
     may_be_speech = decoding.speech_probability > FAINT_CHANCE
-    return is_short and may_be_speech and decoding.first_probability < doubtful_start
+    is_doubtful = decoding.first_probability < doubtful_start and decoding.correction is None
+    return is_short and may_be_speech and is_doubtful
 
 
 def _usual_slots(request: Request) -> int:

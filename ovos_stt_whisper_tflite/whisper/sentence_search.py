@@ -18,9 +18,12 @@ from .shortlist import Shortlist
 
 # All in nats. A token's regret is how far it lies below the likeliest one.
 CLEARLY_OTHERWISE = 5.0  # no sentence may have a token with more regret
-MOST_REGRET = 10.0  # of all its tokens
+# The bounds on all of a candidate's regret. They spare unknown speech a long search.
+MOST_REGRET = 10.0
+OPENING_REGRET, REGRET_PER_LETTER = 3.5, 0.35
+REGRET_BEYOND_DOUBT = 2.5  # beyond the free reading's own doubt
 KNOWN_LETTER_REWARD = 0.3  # or "what {query}" would hide every sentence that starts with "what"
-COMPANY_DEPTH = 4.0  # how far behind the best candidate another is decoded with it
+COMPANY_DEPTH = 3.0  # how far behind the best candidate another is decoded with it
 MOST_ROWS = 40  # for one phrase; it bounds the time that unknown speech can take
 
 
@@ -50,17 +53,19 @@ class SentenceSearch:
         self._order = count()
         self._options: list[Option] = []
         self._tried: set[object] = set()
-        self._rows_left = MOST_ROWS
+        self._rows_left, self._most_regret = MOST_ROWS, MOST_REGRET
         self._best_cost = math.inf
         # None if the free reading is the best sentence too, or none comes close.
         self.best: Hypothesis | None = None
         self._start = grammar.start()
         self._add(Candidate(self._start))
 
-    def compare_with(self, free: Tokens) -> None:
+    def compare_with(self, free: Hypothesis) -> None:
         """If the free reading is a sentence, another must know more of the words to beat it."""
+        doubt = -sum(offer.log_probs[0] for offer in free.shortlists[:-1])
+        self._most_regret = min(MOST_REGRET, REGRET_BEYOND_DOUBT + doubt)
         position = self._start
-        for text in codecs.iterdecode(map(self._piece, free), "utf-8", "ignore"):
+        for text in codecs.iterdecode(map(self._piece, free.tokens), "utf-8", "ignore"):
             position = position.after(self._spelling.letters(text))
         if sentence := position.after(BREAK).sentence:
             open_letters = sentence.open_letters
@@ -79,6 +84,8 @@ class SentenceSearch:
                 break
             option = heapq.heappop(self._options)
             tokens = option.candidate.tokens
+            if option.candidate.regret > self._most_regret:
+                continue
             if offer := offers.get(tokens):
                 self._try(option, offer)
             elif self._rows_left or tokens in coming:
@@ -96,7 +103,7 @@ class SentenceSearch:
         parent, rank = option.candidate, option.rank
         log_probs = offer.log_probs
         regret = log_probs[0] - log_probs[rank]
-        if regret > CLEARLY_OTHERWISE or parent.regret + regret > MOST_REGRET:
+        if regret > CLEARLY_OTHERWISE or parent.regret + regret > self._most_regret:
             return
         if rank + 1 < len(log_probs):
             least_cost = option.least_cost + log_probs[rank] - log_probs[rank + 1]
@@ -122,6 +129,8 @@ class SentenceSearch:
             self._add(child)
 
     def _add(self, candidate: Candidate) -> None:
+        if candidate.regret > OPENING_REGRET + REGRET_PER_LETTER * candidate.position.length:
+            return
         # Options are tried best first, so a later one that stands in the same places is worse.
         likeness = frozenset(candidate.position.places), len(candidate.tokens), candidate.unfinished
         if likeness not in self._tried:
