@@ -32,7 +32,8 @@ def test_a_file_gives_its_text_and_nothing_else():
 
 
 def test_flags_default_to_the_assistants_config_and_then_to_the_locale(config_home):
-    assert words(transcribe(path("russian"), LC_ALL="ru_RU.UTF-8")[1]) == SAYS["russian"]
+    no_assistant = dict(LC_ALL="ru_RU.UTF-8", MYCROFT_SYSTEM_CONFIG=f"{os.devnull}/none")
+    assert words(transcribe(path("russian"), **no_assistant)[1]) == SAYS["russian"]
     home = config_home(lang="es-ES", stt={PLUGIN_NAME: {"model": "base"}})
     assert (
         words(cli("transcribe", path("spanish"), LC_ALL="ru_RU.UTF-8", **home)[1])

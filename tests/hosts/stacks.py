@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from ..support.processes import make_environment
+from ..support.processes import INSTALLERS_PYTHON, make_environment
 
 OLD_SETUPTOOLS = "setuptools<81"  # ovos-plugin-manager before 2 imports pkg_resources
 STACKS = {
@@ -68,6 +68,8 @@ STACKS = {
 def make_stack(stack, folder, wheel):
     """Installs it in `folder`, with our wheel and the kit; returns its `bin`."""
     kit = shutil.copytree(Path(__file__).with_name("kit"), folder / "kit")
-    is_installers = stack.removesuffix("-core") in ("stable", "testing")
-    numpy = ["numpy==1.26.4"] if is_installers else []
-    return make_environment(folder / "venv", wheel, kit, "ovos-messagebus", *numpy, *STACKS[stack])
+    requirements = [wheel, kit, "ovos-messagebus", *STACKS[stack]]
+    if stack.removesuffix("-core") in ("stable", "testing"):
+        requirements.append("numpy==1.26.4")  # as the installer has
+    python = INSTALLERS_PYTHON if OLD_SETUPTOOLS in requirements else None
+    return make_environment(folder / "venv", *requirements, python=python)

@@ -2,14 +2,13 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import tomllib
 
 import pytest
 from packaging.requirements import Requirement
 
-from ..support.processes import ROOT, make_environment, run, uv
+from ..support.processes import INSTALLERS_PYTHON, ROOT, make_environment, run, uv
 from ..support.speech import SAYS, path, words
 
 DEPENDENCIES = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -52,7 +51,8 @@ run_as_the_wake_word_does()
 
 
 def test_pip_leaves_the_stable_channels_numpy_and_wake_word_working(source_copy, tmp_path):
-    programs = make_environment(tmp_path / "venv", "pip", "numpy==1.26.4", "tflite-runtime==2.14.0")
+    stable = "pip", "numpy==1.26.4", "tflite-runtime==2.14.0"
+    programs = make_environment(tmp_path / "venv", *stable, python=INSTALLERS_PYTHON)
     clone = shutil.copytree(source_copy, tmp_path / "clone", symlinks=True)
     run(programs / "pip", "install", "--no-compile", ".", cwd=clone)
     assert "numpy==1.26.4" in run(programs / "pip", "freeze")
@@ -77,12 +77,9 @@ def test_a_git_url_installs_and_transcribes(source_copy, tmp_path):
     assert heard(programs, "--model", "base") == SAYS["weather"]
 
 
-@pytest.mark.parametrize("version", ["3.12", "3.13"])
-def test_newer_pythons_work(wheel, tmp_path, monkeypatch, version):
-    monkeypatch.setenv("PYENV_VERSION", version)
-    if subprocess.call(f"python{version} --version", shell=True):
-        pytest.skip(f"needs Python {version}")
-    programs = make_environment(tmp_path / "venv", wheel, python=f"python{version}")
+@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
+def test_the_older_pythons_that_assistants_run_on_work(wheel, tmp_path, version):
+    programs = make_environment(tmp_path / "venv", wheel, python=version)
     assert heard(programs, "--model", "base") == SAYS["weather"]
     run(programs / "python", "-c", "import ovos_stt_whisper_tflite.ovos.stt", cwd=programs)
 
@@ -94,7 +91,7 @@ def requirements_on(machine):
 
 
 def test_the_32_bit_pis_dependencies_run_a_pcs_bundle_and_build_their_own(wheel, tmp_path):
-    programs = make_environment(tmp_path / "venv", *requirements_on("armv7l"))
+    programs = make_environment(tmp_path / "venv", *requirements_on("armv7l"), python="3.11")
     uv("pip", "install", "--python", programs / "python", "--no-deps", wheel)
     installed = uv("pip", "freeze", "--python", programs / "python")
     assert all(pin in installed for pin in ("tflite-runtime==2.14.0", "numpy==1.26"))
@@ -105,7 +102,7 @@ def test_the_32_bit_pis_dependencies_run_a_pcs_bundle_and_build_their_own(wheel,
 
 
 @pytest.mark.parametrize("platform", ["aarch64-manylinux_2_36", "aarch64-apple-darwin"])
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.14"])
 def test_every_compiled_dependency_has_a_wheel(platform, version, monkeypatch):
     monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
     compiled = "ai-edge-litert", "numpy", "soxr", "webrtcvad-wheels", "opencc", "cffi", "av"

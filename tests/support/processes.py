@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "ovos_stt_whisper_tflite"]
+INSTALLERS_PYTHON = "3.11"  # what OVOS's installer gives the assistant
 
 
 def run(*command, **options):
@@ -53,12 +54,13 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def uv(*arguments):
-    return run(sys.executable, "-m", "uv", *arguments)
+def uv(*arguments, **options):
+    return run(sys.executable, "-m", "uv", *arguments, **options)
 
 
-def make_environment(folder, *requirements, python=sys.executable):
-    """A new virtual environment; returns its `bin`."""
-    run(python, "-m", "venv", "--without-pip", folder)
+def make_environment(folder, *requirements, python=None):
+    """A new virtual environment, on our own Python or on that version; returns its `bin`."""
+    pyenv = {"PYENV_VERSION": python} if python else {}  # or its shims obey .python-version
+    uv("venv", "--no-project", "--python", python or sys.executable, folder, env=os.environ | pyenv)
     uv("pip", "install", "--python", folder / "bin/python", *requirements)
     return folder / "bin"
