@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import samples_in
 from ..languages import parse_language
-from ..model import Decoding, Effort, LanguageGuess, Request, Steps
+from ..model import Decoding, Effort, Ending, LanguageGuess, Request, Steps
 from .decoding import Feeding, decode, identify, read_tokens
 from .graphs import Shape
 from .network import Network
@@ -50,7 +50,9 @@ class Whisper:
         for n, (request, window) in enumerate(zip(requests, windows, strict=True)):
             if _needs_own_padding(decodings[n], window, self.doubtful_start):
                 exact = self._with_own_padding(request)
-                [decodings[n]] = yield from self._run(decode, [request], [exact])
+                [second] = yield from self._run(decode, [request], [exact])
+                if second.ending is Ending.FINISHED or decodings[n].ending is not Ending.FINISHED:
+                    decodings[n] = second
         return decodings
 
     def identify(self, request: Request) -> Steps[LanguageGuess]:

@@ -15,6 +15,7 @@ from .window import audio_positions
 # near the room's floor, or far below the speech. Both are ratios of energy.
 OVER_FLOOR = 4.0
 UNDER_SPEECH = 0.05
+NEAR_SPEECH = 0.2  # never faint: where speech is clipped, or fills the phrase, it is the floor
 FLOOR_RANK = 0.1  # of the frames, from the quietest
 REACH = 1  # frame on each side of a sound that stay whole
 
@@ -34,7 +35,8 @@ def silent_positions(audio: Floats, voice: Sequence[float]) -> NDArray[np.bool_]
     energy = np.einsum("fs,fs->f", frames, frames)
     ranked = np.sort(energy[energy > 0])  # digital silence is not the room
     floor = ranked[int(FLOOR_RANK * len(ranked))] if len(ranked) else 0.0
-    faint = max(OVER_FLOOR * floor, UNDER_SPEECH * energy[is_voice].mean())
+    speech = energy[is_voice].mean()
+    faint = np.clip(OVER_FLOOR * floor, UNDER_SPEECH * speech, NEAR_SPEECH * speech)
     is_sound = is_voice | (energy > faint)
     nearby_sounds = np.convolve(is_sound, np.ones(2 * REACH + 1))[REACH:]
     is_silent: NDArray[np.bool_] = nearby_sounds[frame_at(np.arange(positions))] == 0

@@ -9,7 +9,7 @@ from ovos_stt_whisper_tflite.bias.lessons import Lesson
 from ovos_stt_whisper_tflite.ovos.skills import disk, files, installed, resources
 from ovos_stt_whisper_tflite.ovos.skills.disk import installed_lessons
 
-from ..support.skills import install_skill, write_files
+from ..support.skills import install_skill, logged, write_files
 
 LIGHTS = {"locale/en-us/on.intent": "lights on"}
 
@@ -127,7 +127,7 @@ def test_a_bad_file_costs_one_log_line_however_often_it_is_read(site, caplog, sp
     bad = install_skill(site, "lamps", LIGHTS) / "locale/en-us/bad.intent"
     spoil(bad)
     assert templates() == templates() == {("lamps", "en"): {"lights on"}}
-    assert [str(bad) in line for line in caplog.messages] == [True]
+    assert [str(bad) in line for line in logged(caplog)] == [True]
 
 
 def test_a_damaged_package_hides_no_other(site):
@@ -140,7 +140,7 @@ def test_a_damaged_package_hides_no_other(site):
 def test_bad_settings_for_skills_cost_one_log_line(site, assistant_config, caplog):
     assistant_config(skills={"extra_directories": 5})
     assert templates() == templates() == {}
-    assert len(caplog.messages) == 1
+    assert len(logged(caplog)) == 1
 
 
 @pytest.mark.parametrize(
@@ -152,4 +152,4 @@ def test_beyond_a_limit_some_sentences_are_kept(site, monkeypatch, caplog, modul
     install_skill(site, "more", LIGHTS)
     monkeypatch.setattr(module, limit, value)
     assert 0 < sum(map(len, templates().values())) < 10
-    assert ["left out" in line for line in caplog.messages] == [True]
+    assert ["left out" in line for line in logged(caplog)] == [True]

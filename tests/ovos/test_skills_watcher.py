@@ -20,7 +20,7 @@ from ovos_stt_whisper_tflite.ovos.skills import questions, watcher
 from ovos_stt_whisper_tflite.ovos.skills.watcher import SkillWatcher
 
 from ..support.processes import eventually, free_port, is_listening, make_environment, run, running
-from ..support.skills import Pupil, install_skill, write_files
+from ..support.skills import Pupil, install_skill, logged, write_files
 
 WORDS_REQUEST = "intent.service.adapt.vocab.manifest.get"
 
@@ -213,7 +213,7 @@ def test_media_names_are_keywords_in_any_language(watch, skills, tmp_path, caplo
         skills.send(register, {}, skill_id="radio", label=name, csv=f"{tmp_path}/{name}.csv")
     skills.settle(pupil)
     assert pupil.keywords("radio", None) == {"Björk", "Blue Live"}
-    assert len(caplog.messages) == 2
+    assert len(logged(caplog)) == 2
     skills.send("ovos.common_play.deregister_keyword", {}, skill_id="radio", label="songs")
     eventually(lambda: pupil.keywords("radio", None) == {"Björk"})
 
@@ -263,8 +263,8 @@ def test_malformed_messages_stop_nothing_and_no_words_are_logged(watch, skills, 
         skills.send("padatious:register_intent", samples="secret")
         skills.send("recognizer_loop:utterance", utterances=["secret"])
     skills.settle(pupil)
-    assert len(caplog.messages) == 2
-    assert "secret" not in f"{caplog.messages}{pupil.taught}{pupil.awaited}"
+    assert len(logged(caplog)) == 2
+    assert "secret" not in f"{logged(caplog)}{pupil.taught}{pupil.awaited}"
 
 
 def test_a_failing_callback_does_not_end_the_watch(watch, skills):
@@ -283,12 +283,12 @@ def test_a_failing_callback_does_not_end_the_watch(watch, skills):
 def test_a_bus_that_starts_late_and_restarts_costs_one_log_line(start, serve, caplog):
     port = free_port()
     pupil = start(port)
-    eventually(lambda: caplog.messages)
+    eventually(lambda: logged(caplog))
     for name in ("first", "second"):
         with serve(port), closing(Skills(port)) as skills:
             skills.repeat_until_taught(pupil, name)
     assert pupil.templates("lamps.me") == {"first", "second"}
-    assert len(caplog.messages) == 1
+    assert len(logged(caplog)) == 1
 
 
 @pytest.mark.parametrize("address", [{}, {"secret_key": "key"}, {"port": "none"}])
@@ -297,8 +297,8 @@ def test_with_no_usable_bus_all_watchers_learn_from_the_disk_and_log_one_line(
 ):
     install_skill(site, "lamps.me", {"locale/en/on.intent": "on"})
     pupils = [start(**{"port": dead_port, **address}) for _ in range(3)]
-    eventually(lambda: caplog.messages and all(pupil.templates("lamps.me") for pupil in pupils))
-    assert len(caplog.messages) == 1
+    eventually(lambda: logged(caplog) and all(pupil.templates("lamps.me") for pupil in pupils))
+    assert len(logged(caplog)) == 1
 
 
 def test_a_bus_that_hangs_does_not_hold_up_the_disk(site, start, monkeypatch):

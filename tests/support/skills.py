@@ -17,6 +17,12 @@ def install_skill(site, skill, files, groups=("opm.skill",), module=None):
     return site / package
 
 
+def logged(caplog):
+    """Our own lines. Once a plugin has been made, the assistant's log repeats each."""
+    ours = (line for line in caplog.records if line.name.startswith("ovos_stt_whisper_tflite"))
+    return [line.getMessage() for line in ours]
+
+
 class Pupil:
     def __init__(self):
         self.taught, self.awaited = [], []
