@@ -5,7 +5,6 @@ Some changes are never allowed. A logistic model weighs the rest, and
 """
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -15,7 +14,7 @@ from ..logistic import log_odds, logistic
 from .differences import HeardWord, Stretch, Token, align, letters_in
 from .grammar import Grammar, Parse
 from .opposites import turns_round
-from .spelling import NUMBER_START
+from .spelling import NUMBER_START, sounds
 
 WEIGHTS = {
     "intercept": 1.7,
@@ -38,7 +37,6 @@ KNOWN_SENTENCE_ODDS = 2.0  # nats; how much likelier a reading is right, for bei
 LEAST_LIKENESS = 0.5  # of the whole readings' sounds
 LEAST_DOUBT = 0.05  # nats; keeps the log finite
 ARTICLE = f"{NUMBER_START}1"  # in most languages, "one" is also "a"
-SOUNDS = str.maketrans("bdgcqvwzmeiouyj", "ptkkkffsnaaaaaa", "h")  # that are easily confused
 
 
 @dataclass(frozen=True)
@@ -162,8 +160,5 @@ def _doubt(words: Sequence[HeardWord]) -> float:
 
 
 def _likeness(some: Sequence[HeardWord], others: Sequence[HeardWord]) -> float:
-    return SequenceMatcher(None, _sounds(some), _sounds(others), autojunk=False).ratio()
-
-
-def _sounds(words: Sequence[HeardWord]) -> str:
-    return re.sub(r"(.)\1+", r"\1", letters_in(words).translate(SOUNDS))
+    both = sounds(letters_in(some)), sounds(letters_in(others))
+    return SequenceMatcher(None, *both, autojunk=False).ratio()

@@ -1,25 +1,60 @@
 """Keywords that come with no sentence, as a weak bias beside the user's own terms."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from ..errors import LimitError
+from .lessons import Lesson
+from .opposites import has_opposite, undone
+from .spelling import spelling_of
 from .term_files import MAX_TERM_LENGTH, MAX_TERMS, expand
-from .terms import Progress, TermBias
+from .terms import Prefix, Progress, TermBias, ceiling_for
 
-REACH = 2.0  # nats
+# In nats. A command's first word is the one most often misheard, and nearly always a keyword.
+FIRST_WORD_REACH = 3.5
+LATER_REACH = 2.0
+OPENING_WORDS = 5  # further in, a keyword is as likely to spoil other speech as to mend a command
+SHORTEST = 3  # letters
 MOST_FORMS = 1000  # of one line
 
 
-def keyword_bias(lines: Iterable[str]) -> TermBias | None:
-    keywords: set[str] = set()
-    for line in lines:
-        if len(keywords) < MAX_TERMS:
+class KeywordBias(TermBias):
+    reach = FIRST_WORD_REACH
+    _opening_words = OPENING_WORDS
+
+    def _ceiling(self, prefix: Prefix) -> float:
+        if prefix.words_before:
+            return min(super()._ceiling(prefix), LATER_REACH)
+        return min(ceiling_for(prefix), FIRST_WORD_REACH)
+
+
+def keyword_bias(lessons: Iterable[Lesson]) -> KeywordBias | None:
+    keywords = set(islice(_keywords(lessons), MAX_TERMS))
+    return KeywordBias(keywords) if keywords else None
+
+
+def _keywords(lessons: Iterable[Lesson]) -> Iterator[str]:
+    for lesson in lessons:
+        for line in lesson.keywords:
             with suppress(LimitError):
-                keywords.update(k for k in expand(line, MOST_FORMS) if len(k) <= MAX_TERM_LENGTH)
-    return TermBias(keywords, REACH) if keywords else None
+                for keyword in expand(line, MOST_FORMS):
+                    yield from _safe_forms(keyword, lesson.code)
+
+
+def _safe_forms(keyword: str, code: str | None) -> list[str]:
+    """No close call checks a keyword, so it must gain nothing on a number or on its opposite."""
+    if not SHORTEST <= len(keyword.encode()) <= MAX_TERM_LENGTH:
+        return []
+    if code is None or " " in keyword:
+        return [keyword]
+    spelling = spelling_of(code)
+    is_particle = len(keyword) == SHORTEST and has_opposite(spelling.key(keyword), code)
+    if is_particle or spelling.sounds_like_a_number(keyword):  # "off"; "for"
+        return []
+    return [keyword, *undone(keyword.lower(), code)]
 
 
 class Progresses(NamedTuple):

@@ -34,7 +34,7 @@ class Learned:
     def __init__(self, lessons: Sequence[Lesson] = (), codes: Iterable[str] = ()) -> None:
         self._lessons = lessons
         self._automata: dict[str, Automaton | None] = {}
-        self.keywords = keyword_bias(line for lesson in lessons for line in lesson.keywords)
+        self.keywords = keyword_bias(lessons)
         for code in codes:
             self.automaton(code)
 

@@ -1,5 +1,6 @@
 """Words that turn a command round, which no known sentence may change however close the call."""
 
+import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
@@ -66,6 +67,15 @@ def turns_round(heard: Collection[str], known: Collection[str], code: str) -> bo
         for pair in pairs
         for said, other in (pair, pair[::-1])
     )
+
+
+def has_opposite(word: str, code: str) -> bool:
+    return _has([word], re.sub("[,/]", " ", OPPOSITES.get(code, "")))
+
+
+def undone(verb: str, code: str) -> list[str]:
+    """Such as "unlock", whether or not they are words."""
+    return [prefix.replace("*", verb) for prefix in SURELY_UNDOING.get(code, "").split()]
 
 
 def _has(words: Collection[str], patterns: str) -> bool:

@@ -14,6 +14,7 @@ NUMBER_START = "#"  # before each run of digits, so that "1 5" is not "15"
 MINUS = "−"
 SPELLED_NUMBERS = range(101)
 CACHED_WORDS = 4096
+ALIKE = str.maketrans("bdgcqvwzmeiouyj", "ptkkkffsnaaaaaa", "h")  # letters easily heard as others
 # Whisper writes the sign, and skills the word.
 PERCENT = {
     "ca": "per cent",
@@ -59,6 +60,13 @@ class Spelling:
         """The number, up to a hundred, that this is the key of."""
         return self._numbers.get(key)
 
+    def sounds_like_a_number(self, word: str) -> bool:
+        return sounds(self.key(word)) in self._number_sounds
+
+    @cached_property
+    def _number_sounds(self) -> set[str]:
+        return set(map(sounds, self._numbers))
+
     @cached_property
     def _number_words(self) -> dict[int, set[str]]:
         return {n: set(map(self.key, _spelled(n, self.code))) for n in SPELLED_NUMBERS}
@@ -72,6 +80,11 @@ class Spelling:
 @cache
 def spelling_of(code: str) -> Spelling:
     return Spelling(code)
+
+
+def sounds(letters: str) -> str:
+    """A rough sound, the same for "bad" and "bed"."""
+    return re.sub(r"(.)\1+", r"\1", letters.translate(ALIKE))
 
 
 def _letter(character: str) -> str:

@@ -28,6 +28,7 @@ class Prefix(NamedTuple):
     letters: bytes = b""
     joins: int = 0
     cost: float = 0.0  # of its tokens, in nats
+    words_before: int = 0
 
 
 class Completed(NamedTuple):
@@ -42,6 +43,7 @@ class Progress(NamedTuple):
     completed: tuple[Completed, ...] = ()
     bonus: float = 0.0
     provisional: float = 0.0
+    words: int = 0  # that it has begun
 
     @property
     def outlook(self) -> tuple[bytes, ...]:
@@ -49,8 +51,10 @@ class Progress(NamedTuple):
 
 
 class TermBias:
-    def __init__(self, terms: Collection[str], reach: float = math.inf) -> None:
-        self.reach = reach
+    reach = math.inf
+    _opening_words = math.inf  # no term starts after so many
+
+    def __init__(self, terms: Collection[str]) -> None:
         self._keys = sorted({key for term in terms for key in _keys(term)})
         self._long_list_penalty = math.log(max(1, len(terms) / SHORT_LIST))
 
@@ -58,15 +62,17 @@ class TermBias:
         return Progress()
 
     def advance(self, state: Progress, piece: bytes, log_prob: float) -> Progress:
-        prefixes, completed = state.prefixes, state.completed
+        prefixes, completed, words = state.prefixes, state.completed, state.words
         if _opens_word(piece):
             completed = self._complete(prefixes, completed)
-            prefixes = (*prefixes, Prefix())  # a term can start at any word
+            if words < self._opening_words:
+                prefixes = (*prefixes, Prefix(words_before=words))
+            words += 1
         prefixes = self._extend(prefixes, piece, log_prob) if piece else ()
 
         earned = sum(term.bonus for term in completed)
         provisional = self._bonus(prefixes[0], completed) if prefixes else 0.0
-        return Progress(prefixes, completed, earned + provisional, provisional)
+        return Progress(prefixes, completed, earned + provisional, provisional, words)
 
     def _complete(
         self, prefixes: tuple[Prefix, ...], completed: tuple[Completed, ...]
@@ -90,24 +96,31 @@ class TermBias:
             letters = prefix.letters + added
             if self._next_key(letters).startswith(letters):
                 is_join = earns and bool(prefix.letters) and not _opens_word(piece)
-                extended[letters] = Prefix(letters, prefix.joins + is_join, prefix.cost + cost)
+                joins = prefix.joins + is_join
+                extended[letters] = Prefix(letters, joins, prefix.cost + cost, prefix.words_before)
         return tuple(extended.values())
 
     def _bonus(self, prefix: Prefix, completed: tuple[Completed, ...]) -> float:
         due = FORGIVEN * prefix.cost + JOIN_REWARD * min(prefix.joins, REWARDED_JOINS)
-        ceiling = CEILING_PER_BYTE * len(prefix.letters) + CEILING_PER_JOIN * prefix.joins
         # Nothing is paid twice: not a term inside a longer one, nor a repeat, which would loop.
         paid = sum(
             term.bonus
             for term in completed
             if term.letters in prefix.letters or prefix.letters in term.letters
         )
-        return max(0.0, min(due, ceiling - self._long_list_penalty, self.reach) - paid)
+        return max(0.0, min(due, self._ceiling(prefix)) - paid)
+
+    def _ceiling(self, prefix: Prefix) -> float:
+        return ceiling_for(prefix) - self._long_list_penalty
 
     def _next_key(self, letters: bytes) -> bytes:
         """The first key from `letters` on, in sorted order: it starts with them if any does."""
         index = bisect_left(self._keys, letters)
         return self._keys[index] if index < len(self._keys) else b""
+
+
+def ceiling_for(prefix: Prefix) -> float:
+    return CEILING_PER_BYTE * len(prefix.letters) + CEILING_PER_JOIN * prefix.joins
 
 
 def _opens_word(piece: bytes) -> bool:
