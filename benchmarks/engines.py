@@ -69,7 +69,7 @@ def ready_plugin(**settings):
     LOG.set_level("WARNING")
     with Recognizer(**settings) as recognizer:
         recognizer.transcribe(np.zeros(1))
-        plugin = WhisperTFLiteSTT(settings)
+        plugin = WhisperTFLiteSTT({"skills": False, **settings})  # not this machine's own
         for thread in threading.enumerate():
             if thread.name == "whisper-tflite-prepare":
                 thread.join()

@@ -1,6 +1,7 @@
 """Every way in, at every size of input; cold starts; and a busy core."""
 
 import io
+import json
 import os
 import socket
 import subprocess
@@ -63,7 +64,7 @@ def http_host(program, model, threads):
         port = probe.getsockname()[1]
         probe.close()
         Path(home, "mycroft").mkdir()
-        block = f'{{"stt": {{"{PLUGIN_NAME}": {{"model": "{model}", "threads": {threads}}}}}}}'
+        block = json.dumps({"stt": {PLUGIN_NAME: dict(model=model, threads=threads, skills=False)}})
         Path(home, "mycroft/mycroft.conf").write_text(block)
         command = [program, "--engine", PLUGIN_NAME, "--host", "127.0.0.1", "--port", str(port)]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

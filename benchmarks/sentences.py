@@ -1,10 +1,7 @@
-"""Known sentences: what they gain, what they spoil, and what they cost.
+"""Known sentences: what they gain, and what they spoil.
 
 The corpus needs `sentences/<language>.txt` beside its commands.
 """
-
-import statistics
-import time
 
 from ovos_stt_whisper_tflite import Recognizer
 
@@ -79,22 +76,6 @@ class Sentences:
             for recognizer in (self.plain, self.knowing["en"])
         ]
         report.row("Text from noise", f"{texts[0]} to {texts[1]} of {len(noises)}")
-
-
-def time_ratio(plain, knowing, sounds):
-    """Clip by clip, the quickest of three runs each: the ratios' median, and that of the sums."""
-    times = []
-    for audio in sounds:
-        runs = [[_seconds(recognizer, audio) for recognizer in (plain, knowing)] for _ in range(3)]
-        times.append([min(each) for each in zip(*runs, strict=True)])
-    before, after = map(sum, zip(*times, strict=True))
-    return statistics.median(b / a for a, b in times), after / before
-
-
-def _seconds(recognizer, audio):
-    started = time.perf_counter()
-    recognizer.transcribe(audio)
-    return time.perf_counter() - started
 
 
 def main():

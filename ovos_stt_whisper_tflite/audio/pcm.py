@@ -85,6 +85,7 @@ class PcmDecoder:
         data, width = self._rest + chunk, self._format.width
         whole = len(data) - len(data) % self._format.frame_bytes
         self._rest = data[whole:]
+        integers: NDArray[Any]
         if width == 3:  # numpy has no such type, so give each sample a fourth, lowest byte
             triples = np.frombuffer(data, np.uint8, whole).reshape(-1, 3)
             integers = np.pad(triples, ((0, 0), (1, 0))).view("<i4")

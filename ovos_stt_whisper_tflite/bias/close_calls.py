@@ -81,7 +81,9 @@ class CloseCall:
         free, known = _sides(self.changes)
         if turns_round(_keys(free), _keys(known), self.grammar.spelling.code):
             return False
-        return not self._swaps_a_clear_word and _likeness(*_sides(self.stretches)) >= LEAST_LIKENESS
+        shares_a_word = len(self.changes) < len(self.stretches)
+        least = LEAST_LIKENESS if shares_a_word else SOUNDS_ALIKE
+        return not self._swaps_a_clear_word and _likeness(*_sides(self.stretches)) >= least
 
     @property
     def _swaps_a_clear_word(self) -> bool:

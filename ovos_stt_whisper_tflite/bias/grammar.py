@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..languages import written_without_spaces
 from ..results import Match
 from .automaton import Automaton, Node, Open
 from .spelling import BREAK, MINUS, NUMBER_START, Spelling
@@ -86,7 +87,8 @@ class Position:
         going_on = [
             place
             for place, trail in self.places.items()
-            if trail.open_letters <= closest and _has_known_words(trail) and _can_go_on(place)
+            if trail.open_letters <= closest and _has_known_words(trail)
+            if _can_go_on(place, trail)
         ]
         if sentence:
             return Match.EXTENDABLE if going_on else Match.WHOLE
@@ -183,11 +185,17 @@ def _has_known_words(trail: Trail) -> bool:
     return any(part.written and any(map(str.isalnum, part.written)) for part in trail.parts)
 
 
-def _can_go_on(place: Place) -> bool:
-    """With another word."""
-    if isinstance(place.node, Node):
-        return not place.letters and bool(place.node.exits.keys)
-    return place.node is Open.WORDS or place.letters == AWAITS_BREAK
+def _can_go_on(place: Place, trail: Trail) -> bool:
+    """With another word, and not just with an ending, as in "light[s]"."""
+    if not isinstance(place.node, Node):
+        return place.node is Open.WORDS or place.letters == AWAITS_BREAK
+    if place.letters:
+        return False
+    last = (trail.parts[-1].written or " ")[-1]
+    is_in_word = last.isalnum() and not written_without_spaces(last)
+    exits = place.node.exits
+    following = (written for key in exits.keys for written, _ in exits.words[key])
+    return any(not is_in_word or not written[0].isalnum() for written in following)
 
 
 class Span(NamedTuple):

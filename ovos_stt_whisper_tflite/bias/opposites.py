@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 OPPOSITES = {
     "ca": "enc* activ*/apag*, obr*/tanc*, puj*/baix* abaix*, mes/menys, si/no",
     "da": "taend* tænd*/sluk*, op/ned, abn* aben/luk*, til/fra, start*/stop*, ja/nej",
-    "de": "an ein auf/aus ab, auf offne* offen/zu schlie* geschlossen, hoch rauf/runter,"
+    "de": "an* ein* auf*/aus* ab*, auf* offne* offen/zu* schlie* geschlossen, hoch* rauf*/runter*,"
     "lauter/leiser, heller/dunkler, warmer/kalter, mehr/weniger, start*/stop*, ja/nein",
-    "en": "on/off of out, up/down, open*/close* shut, start* resume/stop* pause cancel,"
+    "en": "on/off of out, up*/down*, open*/close* shut, start* resume/stop* pause cancel,"
     "increase raise louder higher more/decrease lower quieter less, next/previous last,"
     "warmer/colder cooler, add/remove delete, am/pm, left/right, yes yeah/no",
     "es": "enciend* encend* prend*/apag*, abr* abiert*/cierr* cerr*, sub*/baj*, mas/menos,"
@@ -20,7 +20,7 @@ OPPOSITES = {
     "gl": "acend* prend*/apag*, abr*/pech*, sub*/baix*, mais/menos, si/non",
     "it": "accend* acces*/spegn* spent*, apr* apert*/chiu*, alz* aument*/abbass* diminu*,"
     "piu/meno, su/giu, avvi*/ferm*, si/no",
-    "nl": "aan/uit, open*/dicht sluit* gesloten, omhoog hoger/omlaag lager, harder/zachter,"
+    "nl": "aan* in*/uit*, open*/dicht* sluit* gesloten, omhoog hoger/omlaag lager, harder/zachter,"
     "meer/minder, start* hervat*/stop* pauz* annul*, ja/nee",
     "pl": "włacz* zapal*/wyłacz* zgas*, otw*/zamk*, głosniej/ciszej, tak/nie",
     "pt": "acend* lig*/apag*, abr* abert*/fech*, aument* sub*/diminu* baix*, mais/menos, sim/nao",

@@ -67,7 +67,7 @@ def _likeliest(
     if len(near) > SIZE:
         near = near[np.argpartition(-rough[near], SIZE)]
         shares = np.exp(rough[near] - top)
-        left_out = shares[SIZE:].sum() / shares[:SIZE].sum()
+        left_out = float(shares[SIZE:].sum() / shares[:SIZE].sum())
 
     tokens = near[:SIZE]
     logits = network.tables.logits(hidden_state, tokens)

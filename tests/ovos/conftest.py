@@ -1,4 +1,8 @@
+import json
+import os
 import time
+from contextlib import closing, contextmanager
+from subprocess import DEVNULL
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +13,10 @@ from ovos_stt_whisper_tflite import (
 from ovos_stt_whisper_tflite.ovos import stt
 from ovos_stt_whisper_tflite.ovos.skills import notices
 from ovos_stt_whisper_tflite.whisper.model import Whisper
+
+from ..support.bus import Skills
+from ..support.processes import eventually, free_port, is_listening, make_environment, running
+from ..support.skills import write_files
 
 
 @pytest.fixture
@@ -61,3 +69,32 @@ def site(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setattr(notices, "_given", {})
     return tmp_path / "site"
+
+
+@pytest.fixture(scope="session")
+def serve(tmp_path_factory):
+    programs = make_environment(tmp_path_factory.mktemp("bus") / "venv", "ovos-messagebus")
+
+    @contextmanager
+    def message_bus(port):
+        home = tmp_path_factory.mktemp("home")
+        config = {"websocket": {"host": "127.0.0.1", "port": port}}
+        write_files(home, {"mycroft/mycroft.conf": json.dumps(config)})
+        variables = os.environ | {"XDG_CONFIG_HOME": str(home), "XDG_DATA_HOME": str(home)}
+        with running(programs / "ovos-messagebus", env=variables, stdout=DEVNULL):
+            eventually(lambda: is_listening(port))
+            yield port
+
+    return message_bus
+
+
+@pytest.fixture(scope="module")
+def port(serve):
+    with serve(free_port()) as port:
+        yield port
+
+
+@pytest.fixture
+def skills(port):
+    with closing(Skills(port)) as skills:
+        yield skills

@@ -1,17 +1,13 @@
 """The watcher on a real message bus, with the test in the part of the skills."""
 
-import json
 import logging
 import os
 import socket
 import sys
 import threading
-import time
-from contextlib import ExitStack, closing, contextmanager
-from subprocess import DEVNULL
+from contextlib import ExitStack, closing
 
 import pytest
-import websocket
 
 from ovos_stt_whisper_tflite.bias.lessons import Lesson
 from ovos_stt_whisper_tflite.errors import ModelError
@@ -19,78 +15,11 @@ from ovos_stt_whisper_tflite.ovos.skills import bus as bus_module
 from ovos_stt_whisper_tflite.ovos.skills import questions, watcher
 from ovos_stt_whisper_tflite.ovos.skills.watcher import SkillWatcher
 
-from ..support.processes import eventually, free_port, is_listening, make_environment, run, running
+from ..support.bus import Skills
+from ..support.processes import eventually, free_port, run
 from ..support.skills import Pupil, install_skill, logged, write_files
 
 WORDS_REQUEST = "intent.service.adapt.vocab.manifest.get"
-
-
-class Skills:
-    def __init__(self, port):
-        self.port = port
-        self._socket = websocket.create_connection(f"ws://127.0.0.1:{port}/core", 60)
-        self.send_raw, self.close = self._socket.send, self._socket.close
-        self.wait_for("connected")
-
-    def send(self, kind, context=None, **data):
-        context = {"skill_id": "lamps.me"} if context is None else context
-        self.send_raw(json.dumps({"type": kind, "data": data, "context": context}))
-
-    def intent(self, name, *samples, lang="en-US"):
-        self.send("padatious:register_intent", name=name, samples=samples, lang=lang)
-
-    def word(self, vocabulary, value):
-        self.send("register_vocab", entity_type=vocabulary, entity_value=value, lang="en-US")
-
-    def wait_for(self, kind):
-        while (message := json.loads(self._socket.recv()))["type"] != kind:
-            pass
-        return message
-
-    def repeat_until_taught(self, pupil, text, lang="en"):
-        """For a watcher that may not have connected yet."""
-
-        def is_taught():
-            self.intent(f"lamps.me:{text}.intent", text, lang=lang)
-            time.sleep(0.2)
-            return text in pupil.templates("lamps.me", lang)
-
-        eventually(is_taught)
-
-    def settle(self, pupil):
-        """Returns once all that was sent before has been taught."""
-        mark = f"mark {len(pupil.taught)}"
-        self.intent("marker:mark.intent", mark)
-        eventually(lambda: mark in pupil.templates("marker"))
-
-
-@pytest.fixture(scope="module")
-def serve(tmp_path_factory):
-    programs = make_environment(tmp_path_factory.mktemp("bus") / "venv", "ovos-messagebus")
-
-    @contextmanager
-    def message_bus(port):
-        home = tmp_path_factory.mktemp("home")
-        config = {"websocket": {"host": "127.0.0.1", "port": port}}
-        write_files(home, {"mycroft/mycroft.conf": json.dumps(config)})
-        variables = os.environ | {"XDG_CONFIG_HOME": str(home), "XDG_DATA_HOME": str(home)}
-        with running(programs / "ovos-messagebus", env=variables, stdout=DEVNULL):
-            eventually(lambda: is_listening(port))
-            yield port
-
-    return message_bus
-
-
-@pytest.fixture(scope="module")
-def port(serve):
-    with serve(free_port()) as port:
-        yield port
-
-
-@pytest.fixture
-def skills(port):
-    with closing(Skills(port)) as skills:
-        yield skills
 
 
 @pytest.fixture
