@@ -7,8 +7,11 @@ NEGLIGIBLE = 0.002  # probabilities are kept this far from 0 and 1, so that no l
 
 
 def logistic(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    odds = math.exp(sum(weights[name] * value for name, value in features.items()))
-    return odds / (1 + odds)
+    return probability_from(sum(weights[name] * value for name, value in features.items()))
+
+
+def probability_from(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def log_odds(probability: float) -> float:

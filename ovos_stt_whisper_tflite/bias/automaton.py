@@ -51,7 +51,7 @@ Onward = Arc | tuple["Onward", ...] | None
 class Exits(NamedTuple):
     is_end: bool
     keys: list[str]  # sorted, without the empty one
-    words: Mapping[str, list[tuple[str, Node]]]  # by key: each as it is written, and where it leads
+    words: Mapping[str, list[tuple[str | None, Node]]]  # by key: as written, and where it leads
     slots: Mapping[Node | Open, Node]
 
     def has_key_from(self, letters: str) -> bool:
@@ -62,8 +62,8 @@ class Exits(NamedTuple):
 class Node:
     """All that can follow some words."""
 
-    def __init__(self, arcs: Sequence[Onward], spelling: Spelling) -> None:
-        self.arcs, self._spelling = arcs, spelling
+    def __init__(self, arcs: Sequence[Onward], spelling: Spelling, as_heard: bool = False) -> None:
+        self.arcs, self._spelling, self._as_heard = arcs, spelling, as_heard
 
     @cached_property
     def exits(self) -> Exits:
@@ -78,13 +78,13 @@ class Node:
             else:
                 following[arc.label].append(arc.rest)
 
-        words: dict[str, list[tuple[str, Node]]] = {}
+        words: dict[str, list[tuple[str | None, Node]]] = {}
         slots = {}
         for label, arcs in following.items():
             node = Node(arcs, self._spelling)
             if isinstance(label, str):
                 for key in self._spelling.keys(label):
-                    words.setdefault(key, []).append((label, node))
+                    words.setdefault(key, []).append((None if self._as_heard else label, node))
             else:
                 slots[label] = node
         return Exits(is_end, sorted(filter(None, words)), words, slots)
@@ -114,27 +114,28 @@ class Automaton(NamedTuple):
     words: frozenset[str]  # folded
 
 
-def build(lessons: Iterable[Lesson], spelling: Spelling) -> Automaton:
+def build(lessons: Sequence[Lesson], spelling: Spelling) -> Automaton:
     arcs: list[Onward] = []
-    entities: list[Node] = []
+    entities: dict[int, dict[str, Node]] = {}  # lessons may share theirs
     words: set[str] = set()
     spelled = (Arc(f" {number}", None) for number in SPELLED_NUMBERS)
-    numbers = Node([Arc(Open.DIGITS, None), *spelled], spelling)
+    numbers = Node([Arc(Open.DIGITS, None), *spelled], spelling, as_heard=True)
     for lesson in lessons:
-        builder = _Builder(lesson, spelling, numbers)
+        builder = _Builder(lesson, spelling, numbers, entities.setdefault(id(lesson.entities), {}))
         arcs += builder.arcs(lesson.templates)
-        entities += builder.entities.values()
         words |= builder.words
     root = Node(arcs, spelling)
-    _open_crowded([root, *entities])
+    _open_crowded([root, *(node for named in entities.values() for node in named.values())])
     folded = fold(" ".join(words)).replace("'", "")
     return Automaton(root, frozenset(re.findall(WORD, folded)))
 
 
 class _Builder:
-    def __init__(self, lesson: Lesson, spelling: Spelling, numbers: Node) -> None:
+    def __init__(
+        self, lesson: Lesson, spelling: Spelling, numbers: Node, entities: dict[str, Node]
+    ) -> None:
         self._lesson, self._spelling, self._numbers = lesson, spelling, numbers
-        self.entities: dict[str, Node] = {}
+        self._entities = entities
         self.words: set[str] = set()  # with their marks
         self._unfinished: list[str] = []  # entities, each within the one before
         self._has_complained = False
@@ -156,22 +157,29 @@ class _Builder:
         for item in reversed(template):
             if isinstance(item, Choice):
                 rest = tuple(self._link(option, rest) for option in item.options)
+            elif isinstance(item, str):
+                rest = Arc(item, rest)
+            elif self._takes_other_words(item):
+                rest = Arc(self._filler(item), rest), Arc(Open.WORDS, rest)
             else:
-                rest = Arc(self._filler(item) if isinstance(item, Slot) else item, rest)
+                rest = Arc(self._filler(item), rest)
         return rest
+
+    def _takes_other_words(self, slot: Slot) -> bool:
+        return self._lesson.entities_are_examples and not slot.is_number and not slot.is_vocabulary
 
     def _filler(self, slot: Slot) -> Node | Open:
         values = self._lesson.entities.get(slot.name)
         if slot.is_number or (not values and slot.name in NUMBER_NAMES):
             return self._numbers
-        if slot.name not in self.entities:
+        if slot.name not in self._entities:
             is_too_deep = len(self._unfinished) == MAX_ENTITY_NESTING
             if not values or slot.name in self._unfinished or is_too_deep:
                 return Open.WORDS
             self._unfinished.append(slot.name)
-            self.entities[slot.name] = Node(self.arcs(values), self._spelling)
+            self._entities[slot.name] = Node(self.arcs(values), self._spelling)
             self._unfinished.pop()
-        return self.entities[slot.name]
+        return self._entities[slot.name]
 
 
 def _open_crowded(nodes: list[Node]) -> None:

@@ -10,26 +10,26 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from ..logistic import log_odds, logistic
+from ..logistic import log_odds, logistic, probability_from
 from .differences import HeardWord, Stretch, Token, align, letters_in
 from .grammar import Grammar, Parse
-from .opposites import turns_round
+from .opposites import are_opposed, turns_round
 from .spelling import NUMBER_START, sounds
 
 WEIGHTS = {
-    "intercept": 1.7,
-    "gap": -1.6,
-    "gap_to_known_words": -0.79,
-    "worst_regret": -0.46,
-    "doubt": 0.39,
-    "mean_doubt": 0.32,
-    "likeness": 1.19,
-    "length": 0.51,
-    "drops": -2.4,
-    "lost_letters": -0.23,
-    "at_start": 1.17,
+    "intercept": 0.84,
+    "gap": -1.24,
+    "gap_to_known_words": -0.73,
+    "worst_regret": -0.55,
+    "doubt": 0.28,
+    "mean_doubt": 0.4,
+    "likeness": 1.33,
+    "length": 0.67,
+    "drops": -2.63,
+    "lost_letters": -0.09,
+    "at_start": 1.26,
 }
-LEAST_CHANCE = 0.45
+LEAST_CHANCE = 0.4
 CLEAR_WORD_GAP = 2.0  # nats
 SOUNDS_ALIKE = 0.75
 KNOWN_SENTENCE_ODDS = 2.0  # nats; how much likelier a reading is right, for being a known sentence
@@ -79,11 +79,19 @@ class CloseCall:
         if not self.changes or any(map(_changes_a_number, self.changes)):
             return False
         free, known = _sides(self.changes)
-        if turns_round(_keys(free), _keys(known), self.grammar.spelling.code):
+        if turns_round(_spelled(free), _spelled(known), self.grammar.spelling.code):
+            return False
+        if any(map(self._could_be_its_opposite, known)):
             return False
         shares_a_word = len(self.changes) < len(self.stretches)
         least = LEAST_LIKENESS if shares_a_word else SOUNDS_ALIKE
         return not self._swaps_a_clear_word and _likeness(*_sides(self.stretches)) >= least
+
+    def _could_be_its_opposite(self, word: HeardWord) -> bool:
+        """A garbled word is better than "on" where the model would as soon have written "off"."""
+        spelling = self.grammar.spelling
+        rivals = [spelling.key(piece.decode(errors="ignore")) for piece in word.tokens[0].rivals]
+        return are_opposed(rivals, [word.letters], spelling.code)
 
     @property
     def _swaps_a_clear_word(self) -> bool:
@@ -123,7 +131,7 @@ def confidence_in(parse: Parse, free_confidence: float, correction: float | None
     free = log_odds(free_confidence)
     known = free + KNOWN_SENTENCE_ODDS if correction is None else log_odds(correction)
     share = parse.known_letters / (parse.known_letters + parse.open_letters)
-    return 1 / (1 + math.exp(-(share * known + (1 - share) * free)))
+    return probability_from(share * known + (1 - share) * free)
 
 
 def _sides(stretches: Sequence[Stretch]) -> tuple[list[HeardWord], list[HeardWord]]:
@@ -140,7 +148,7 @@ def _text(stretches: Sequence[Stretch]) -> str:
     return b"".join(token.piece for token in _tokens(stretches)).decode(errors="ignore")
 
 
-def _keys(words: Sequence[HeardWord]) -> list[str]:
+def _spelled(words: Sequence[HeardWord]) -> list[str]:
     return [word.letters for word in words]
 
 

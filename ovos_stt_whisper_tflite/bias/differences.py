@@ -2,6 +2,7 @@
 
 import codecs
 import math
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -18,6 +19,7 @@ class Token(NamedTuple):
     log_prob: float
     regret: float  # nats below the likeliest token in its place
     certainty: float  # the probability of its letters, whatever their case
+    rivals: tuple[bytes, ...] = ()  # the pieces that were about as likely in its place, or likelier
 
 
 class HeardWord(NamedTuple):
@@ -62,7 +64,7 @@ def _words(tokens: Sequence[Token], spelling: Spelling) -> list[HeardWord]:
     words = [HeardWord("", ())]
     is_ended = False
     for token in tokens:
-        letters = spelling.letters(decoder.decode(token.piece))
+        letters = spelling.letters(re.sub("['’]", "", decoder.decode(token.piece)))
         key, last = letters.replace(BREAK, ""), words[-1]
         is_ended = is_ended or letters.startswith(BREAK)
         if key and last.letters and is_ended:

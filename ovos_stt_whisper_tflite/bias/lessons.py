@@ -17,6 +17,7 @@ class Lesson:
     # The values of each {slot} and <vocabulary> of these templates, by its name in lower case.
     entities: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     keywords: tuple[str, ...] = ()  # words and names that come with no sentence
+    entities_are_examples: bool = False  # so that a {slot} takes any other words too
 
     @property
     def sentence_count(self) -> int:

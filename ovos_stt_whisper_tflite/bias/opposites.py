@@ -9,10 +9,12 @@ OPPOSITES = {
     "ca": "enc* activ*/apag*, obr*/tanc*, puj*/baix* abaix*, mes/menys, si/no",
     "da": "taend* tænd*/sluk*, op/ned, abn* aben/luk*, til/fra, start*/stop*, ja/nej",
     "de": "an* ein* auf*/aus* ab*, auf* offne* offen/zu* schlie* geschlossen, hoch* rauf*/runter*,"
-    "lauter/leiser, heller/dunkler, warmer/kalter, mehr/weniger, start*/stop*, ja/nein",
-    "en": "on/off of out, up*/down*, open*/close* shut, start* resume/stop* pause cancel,"
+    "lauter/leiser, heller/dunkler, warmer/kalter, mehr/weniger, start*/stop*,"
+    "verrieg*/entrieg*, ja/nein",
+    "en": "on/off of out, up*/down*, open*/close* shut, start* resume play/stop* pause cancel,"
     "increase raise louder higher more/decrease lower quieter less, next/previous last,"
-    "warmer/colder cooler, add/remove delete, am/pm, left/right, yes yeah/no",
+    "warmer/colder cooler, add/remove delete, am/pm, left/right, enable*/disable*,"
+    "with/without, yes yeah/no",
     "es": "enciend* encend* prend*/apag*, abr* abiert*/cierr* cerr*, sub*/baj*, mas/menos,"
     "inici* continu*/det* paus* cancel*, si/no",
     "fr": "allum*/etein*, ouvr* ouvert*/ferm*, mont* augment*/baiss* descend* diminu*,"
@@ -21,7 +23,7 @@ OPPOSITES = {
     "it": "accend* acces*/spegn* spent*, apr* apert*/chiu*, alz* aument*/abbass* diminu*,"
     "piu/meno, su/giu, avvi*/ferm*, si/no",
     "nl": "aan* in*/uit*, open*/dicht* sluit* gesloten, omhoog hoger/omlaag lager, harder/zachter,"
-    "meer/minder, start* hervat*/stop* pauz* annul*, ja/nee",
+    "meer/minder, vergrend*/ontgrend*, start* hervat*/stop* pauz* annul*, ja/nee",
     "pl": "włacz* zapal*/wyłacz* zgas*, otw*/zamk*, głosniej/ciszej, tak/nie",
     "pt": "acend* lig*/apag*, abr* abert*/fech*, aument* sub*/diminu* baix*, mais/menos, sim/nao",
     "ru": "включ*/выключ* отключ*, откр*/закр*, громче/тише, больше/меньше, да/нет",
@@ -33,7 +35,7 @@ NEGATIONS = {
     "ca": "no mai",
     "da": "ikke aldrig ingen",
     "de": "nicht nie kein*",
-    "en": "no not never dont doesnt didnt isnt arent cant cannot wont",
+    "en": "no not never dont doesnt didnt isnt arent cant cannot wont shouldnt wouldnt",
     "es": "no nunca",
     "fr": "ne pas non jamais",
     "gl": "non nunca",
@@ -59,14 +61,18 @@ def turns_round(heard: Collection[str], known: Collection[str], code: str) -> bo
         return True
     if _has(heard, undoing) and not _has(known, undoing):
         return True
+    return are_opposed(heard, known, code)
+
+
+def are_opposed(heard: Collection[str], known: Collection[str], code: str) -> bool:
     if any(_undoes(one, other) or _undoes(other, one) for one in heard for other in known):
         return True
-    pairs = (pair.partition("/")[::2] for pair in OPPOSITES.get(code, "").split(","))
-    return any(
-        _has(heard, said) and _has(known, other) and not _has(known, said)
-        for pair in pairs
-        for said, other in (pair, pair[::-1])
-    )
+    for pair in OPPOSITES.get(code, "").split(","):
+        one, _, other = pair.partition("/")
+        for said, opposite in (one, other), (other, one):
+            if _has(known, opposite) and _has(heard, said) and not _has(known, said):
+                return True
+    return False
 
 
 def has_opposite(word: str, code: str) -> bool:

@@ -1,11 +1,10 @@
 """Reads the user's own sentences: the listed ones, and files or folders of them."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice, starmap
+from itertools import islice, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ MAX_LINE_LENGTH = 10_000
 MAX_FOLDER_ENTRIES = 20_000
 VALUE_SUFFIXES = (".entity", ".voc")
 SUFFIXES = (".intent", ".txt", *VALUE_SUFFIXES)
-LANGUAGE_FOLDER = re.compile(r"[a-z]{2}(?:[-_]\w{2,4})?", re.IGNORECASE)
+LANGUAGE_PARENTS = ("locale", "vocab")  # as in a skill
 
 
 class SentenceFile(NamedTuple):
@@ -42,16 +41,18 @@ def _files_under(top: Path) -> Iterator[SentenceFile]:
                 f"{top} holds over {MAX_FOLDER_ENTRIES:,} files; name a smaller folder"
             )
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        code = _language_of(Path(folder).relative_to(top.parent))
+        code = _language_of(Path(folder))
         for name in sorted(names):
-            if name.lower().endswith(SUFFIXES) and not name.startswith("."):
-                yield SentenceFile(Path(folder, name), code)
+            is_list = name.lower().endswith(SUFFIXES) and not name.startswith(".")
+            if is_list and (path := Path(folder, name)).is_file():  # a link may dangle
+                yield SentenceFile(path, code)
 
 
 def _language_of(folder: Path) -> str | None:
-    for name in filter(LANGUAGE_FOLDER.fullmatch, folder.parts):
-        with suppress(LanguageError):
-            return parse_language(name).code
+    for parent, name in pairwise(folder.absolute().parts):
+        if parent in LANGUAGE_PARENTS:
+            with suppress(LanguageError):
+                return parse_language(name).code
     return None
 
 
@@ -69,7 +70,7 @@ def read_lessons(listed: Sequence[str], paths: Sequence[Path]) -> list[Lesson]:
     lessons = [Lesson("the sentences setting", None, templates, entities[None])] if listed else []
     for file, templates in lines.items():
         lessons.append(
-            Lesson(str(file.path), file.code, templates, entities[None] | entities[file.code])
+            Lesson(str(file.path), file.code, templates, entities.get(file.code, entities[None]))
         )
     used = {name for lesson in lessons for line in lesson.templates for name in slot_names(line)}
     for file, keywords in values.items():
@@ -97,13 +98,13 @@ def _holds_values(file: SentenceFile) -> bool:
 
 def _entities(
     values: Mapping[SentenceFile, tuple[str, ...]],
-) -> defaultdict[str | None, dict[str, tuple[str, ...]]]:
+) -> dict[str | None, dict[str, tuple[str, ...]]]:
     """By language, and then by name."""
     entities: defaultdict[str | None, dict[str, tuple[str, ...]]] = defaultdict(dict)
     for file, lines in values.items():
         name = file.path.stem.lower()
         entities[file.code][name] = entities[file.code].get(name, ()) + lines
-    return entities
+    return {code: entities[None] | entities[code] for code in (None, *entities)}
 
 
 def _checked(line: str, where: str) -> str:

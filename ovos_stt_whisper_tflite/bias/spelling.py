@@ -89,12 +89,16 @@ def sounds(letters: str) -> str:
 
 def _letter(character: str) -> str:
     category = unicodedata.category(character)
-    if character == "'" or category == "Cf":
+    if category == "Cf":
         return ""
     if category[0] in "LM" and (written_without_spaces(character) or _is_unspaced(character)):
         return character + BREAK
-    is_spoken = category[0] in "LMN" or category == "Sc" or character in f"%°+{MINUS}"
-    return character if is_spoken else BREAK
+    return character if is_spoken(character) else BREAK
+
+
+def is_spoken(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category[0] in "LMN" or category == "Sc" or character in f"%°+{MINUS}"
 
 
 def _is_unspaced(character: str) -> bool:

@@ -20,6 +20,7 @@ class TemplateError(SettingsError):
 class Slot(NamedTuple):
     name: str  # in lower case; empty if it has none
     is_number: bool = False
+    is_vocabulary: bool = False
 
 
 class Choice(NamedTuple):
@@ -61,7 +62,7 @@ def _slot(part: str) -> Slot:
     if part[0] in "#:":  # Padatious's marks for a number, and for any word
         return Slot("", is_number=part[0] == "#")
     kind, _, name = part.strip("{}<>").lower().rpartition(":")
-    return Slot(name.strip(), is_number=kind.strip() == "number")
+    return Slot(name.strip(), is_number=kind.strip() == "number", is_vocabulary=part[0] == "<")
 
 
 def slot_names(line: str) -> list[str]:

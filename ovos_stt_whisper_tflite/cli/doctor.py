@@ -5,7 +5,7 @@ import platform
 import sys
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
@@ -27,8 +27,6 @@ from ..store.progress import megabytes
 from .main import given_settings
 from .terminal import native_chatter_hidden, printable
 
-NEXT_LINE = "\0"  # within a row; no path or name can hold it
-
 
 def describe_machine(models: Models) -> dict[str, str]:
     device, choice = models.device, models.choice
@@ -41,16 +39,17 @@ def describe_machine(models: Models) -> dict[str, str]:
     }
 
 
-def print_table(rows: dict[str, str]) -> None:
+def print_table(rows: Mapping[str, str | list[str]]) -> None:
     for label, text in rows.items():
-        first, *others = map(printable, text.split(NEXT_LINE))
+        first, *others = map(printable, [text] if isinstance(text, str) else text)
         print(f"{label + ':':<12}{first}", *others, sep="\n" + " " * 12)
 
 
 def run(pipeline: Pipeline, arguments: Namespace) -> int:
     settings, models = pipeline.settings, pipeline.models
-    rows, faults = describe_machine(models), []
-    checks: dict[str, Callable[[], str]] = {
+    rows: dict[str, str | list[str]] = {**describe_machine(models)}
+    faults = []
+    checks: dict[str, Callable[[], str | list[str]]] = {
         "Model": lambda: "; ".join(_state(models, s) for s in models.configured_sources()),
         "Language": lambda: ", ".join(dict.fromkeys([settings.lang, *settings.secondary_langs])),
         "Vocabulary": lambda: (
@@ -98,7 +97,7 @@ def _state(models: Models, source: Source) -> str:
     return f"{source.name} is {state}, and will be fetched on first need{size}"
 
 
-def _sentences(settings: Settings) -> str:
+def _sentences(settings: Settings) -> list[str]:
     lessons = read_lessons(settings.sentences, settings.sentence_files)
     if settings.skills:
         lessons += installed_lessons([language.code for language in settings.household])
@@ -107,7 +106,7 @@ def _sentences(settings: Settings) -> str:
         by_source[lesson.source].append(lesson)
     bus = "the plugin also learns from the message bus" if settings.skills else "skills is off"
     sources = (f"{source}: {_counts(group)}" for source, group in by_source.items())
-    return NEXT_LINE.join([f"{_counts(lessons)}; {bus}", *sources])
+    return [f"{_counts(lessons)}; {bus}", *sources]
 
 
 def _counts(lessons: Sequence[Lesson]) -> str:

@@ -32,14 +32,14 @@ def assistant_text(
 ) -> str:
     """`code` is Whisper's for the language.
 
-    The respeller's terms stay as they were listed, and so do the `known` spans of the text.
+    The respeller's terms stay as they were listed. The `known` spans of the text keep their case.
     """
     prose = join_phrases(phrases)
-    names = [Edit(start, stop, prose[start:stop]) for start, stop in known]
-    names += _names(prose, respeller) if respeller else []
     text = _without_punctuation(
         prose, _ordinal_stops(phrases) if code in ORDINAL_STOP_CODES else ()
     )
+    names = [Edit(start, stop, text[start:stop]) for start, stop in known]
+    names += _names(prose, respeller) if respeller else []
     times = [
         time
         for time in _times(text, code)

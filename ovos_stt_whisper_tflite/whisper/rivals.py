@@ -8,6 +8,8 @@ from .judgement import probability_of
 from .network import Network
 from .search import Hypothesis
 
+AS_LIKELY = 1.5  # nats
+
 
 def settle(
     network: Network, free: Hypothesis, known: Hypothesis, grammar: Grammar
@@ -33,7 +35,8 @@ def _tokens(network: Network, reading: Hypothesis, first_place: int) -> list[Tok
         piece, log_prob = network.tables.piece(token), offer.log_probs[offer.tokens.index(token)]
         letters = letters_of(piece)
         certainty = probability_of(letters, offer, network) if letters else 1.0
-        tokens.append(
-            Token(first_place + n, piece, log_prob, offer.log_probs[0] - log_prob, certainty)
-        )
+        offered = zip(offer.tokens, offer.log_probs, strict=True)
+        rivals = tuple(network.tables.piece(t) for t, p in offered if p > log_prob - AS_LIKELY)
+        regret = offer.log_probs[0] - log_prob
+        tokens.append(Token(first_place + n, piece, log_prob, regret, certainty, rivals))
     return tokens

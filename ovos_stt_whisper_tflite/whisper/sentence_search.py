@@ -11,7 +11,8 @@ from collections.abc import Callable, Container, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from ..bias.grammar import Grammar, Position
+from ..bias.grammar import Grammar
+from ..bias.positions import Position
 from ..bias.spelling import BREAK
 from .search import Hypothesis, Tokens, Unbiased, ends_the_text
 from .shortlist import Shortlist

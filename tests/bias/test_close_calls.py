@@ -57,6 +57,9 @@ def test_a_sentence_wins_a_close_call(code, heard, sentence):
         ("en", "unlock the door", "lock the door"),
         ("en", "lock the door", "unlock the door"),
         ("en", "unlog the door", "lock the door"),
+        ("en", "enable the alarm", "disable the alarm"),
+        ("en", "you shouldn't open the door", "you should open the door"),
+        ("nl", "vergrendel de voordeur", "ontgrendel de voordeur"),
         ("en", "deactivate the alarm", "activate the alarm"),
         ("en", "don't open the door", "open the door"),
         ("en", "do not open the door", "do open the door"),
@@ -82,6 +85,13 @@ def test_no_number_ever_becomes_another(number, step):
 def test_another_room_that_was_clearly_said_stays():
     heard, sentence = "turn on the garage lights", "turn on the garden lights"
     assert call_between(heard, sentence, gap=3).chance < LEAST_CHANCE
+
+
+@pytest.mark.parametrize(("rival", "is_allowed"), [(b" off", False), (b" in", True)])
+def test_a_garbled_word_never_becomes_on_where_off_was_as_likely(rival, is_allowed):
+    call = call_between("turn our lights in the office", "turn on lights in the office")
+    call.known[1] = call.known[1]._replace(rivals=(b" our", rival, b" on"))
+    assert call.is_allowed == is_allowed
 
 
 def test_a_lone_unknown_word_does_not_become_a_command():

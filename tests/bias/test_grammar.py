@@ -1,10 +1,14 @@
 """Which texts are known sentences, and how they are written. No model is needed."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ovos_stt_whisper_tflite import Match
+from ovos_stt_whisper_tflite.bias.automaton import build
+from ovos_stt_whisper_tflite.bias.lessons import Lesson
 from ovos_stt_whisper_tflite.bias.templates import TemplateError, count_sentences, parse, phrases
 from ovos_stt_whisper_tflite.languages import COMMON_CODES
 from ovos_stt_whisper_tflite.text import Text, write_as_known
@@ -54,6 +58,7 @@ def written(grammar, heard):
         ("Play", Match.OPENING),
         ("Play some jazz.", Match.EXTENDABLE),
         ("Playground rules.", Match.NONE),
+        ("Remind me to call Ann", Match.NONE),
         ("Remind me to call Ann at", Match.OPENING),
         ("Remind me to call Ann at noon.", Match.WHOLE),
         ("Open the back door.", Match.WHOLE),
@@ -71,12 +76,12 @@ def test_a_text_is_a_whole_sentence_one_that_may_go_on_an_opening_or_none(heard,
         ("Turn on the lights in the livingroom.", "turn on the lights in the Living Room"),
         ("TURN ON, the lights in the cafe!", "turn on the lights in the Café"),
         ("Set a timer for fifteen minutes.", "set a timer for 15 minutes"),
-        ("Set volume to twenty-five percent.", "set volume to 25 percent"),
+        ("Set volume to twenty-five percent.", "set volume to twenty-five percent"),
         ("Set the volume to 150%.", "set the volume to 150 percent"),
         ("Set the volume to -5", "set the volume to -5"),
         ("Set the volume to 2.5 percent", "set the volume to 2.5 percent"),
         ("Play One by U2", "play One by U2"),
-        ("Remind me to call Ann, at noon.", "remind me to call Ann, at noon"),
+        ("Remind me to call Ann, at noon.", "remind me to call Ann at noon"),
         ("What’s the time.", "what's the time?"),
     ],
 )
@@ -84,7 +89,9 @@ def test_a_match_is_written_as_its_template_spells_it(heard, spelled):
     assert written(HOME, heard) == spelled
 
 
-@pytest.mark.parametrize("number", ["1 5", "1.5", "-15", "$15", "15%", "150", "115", "fifty"])
+@pytest.mark.parametrize(
+    "number", ["1 5", "1.5", "-15", "–15", ".15", "$15", "15%", "150", "115", "fifty"]
+)
 def test_another_number_is_another_sentence(number):
     assert written(HOME, f"Set a timer for {number} minutes.") is None
 
@@ -103,6 +110,35 @@ def test_another_number_is_another_sentence(number):
 )
 def test_other_languages_match_by_their_own_letters(code, template, heard, spelled):
     assert written(grammar_of(template, code=code), heard) == spelled
+
+
+@pytest.mark.parametrize(
+    ("template", "heard", "spelled"),
+    [
+        ("set to {x} 5", "Set to 2.5", None),
+        ("alarm for six {x}", "Alarm for 6.45am", None),
+        ("alarm for # # am", "Alarm for 6.45 am", "alarm for 6.45 am"),
+        ("alarm for 6:45", "Alarm for 6.45.", "alarm for 6:45"),
+        ("alarm at {number} {rest}", "Alarm at ten oh five", "alarm at ten oh five"),
+        ("alarm at {x} today", "Alarm at 7 a.m., today.", "alarm at 7 a.m. today"),
+        ("roll a {n}-sided die", "Roll a 20-sided die.", "roll a 20-sided die"),
+        ("call {name}, please", "Call Ana, please.", "call Ana, please"),
+        ("open {x}.com", "Open example.com.", "open example.com"),
+        ("dim to {level} percent", "Dim to 51%.", "dim to 51 percent"),
+        ("when is {name}'s birthday", "When is Ann’s birthday?", "when is Ann's birthday"),
+    ],
+)
+def test_numbers_and_marks_beside_a_slot_stay_whole(template, heard, spelled):
+    assert written(grammar_of(template), heard) == spelled
+
+
+def test_a_skills_entity_gives_examples_and_its_vocabulary_the_only_choices():
+    templates, entities = ("time in {city}", "see <city>"), {"city": ("Lisbon",)}
+    lesson = Lesson("a skill", "en", templates, entities, entities_are_examples=True)
+    grammar = replace(HOME, automata=(build([lesson], HOME.spelling),))
+    assert written(grammar, "Time in lisbon.") == "time in Lisbon"
+    assert written(grammar, "Time in Parma") == "time in Parma"
+    assert written(grammar, "See Parma") is None
 
 
 def test_digits_match_in_every_language_that_whisper_knows():

@@ -58,6 +58,19 @@ def test_a_skills_folder_gives_each_language_its_own_sentences_and_entities(tmp_
     assert keywords == ["cosy"]
 
 
+@pytest.mark.parametrize("folder", ["my-home", "ha", "hi-fi"])
+def test_a_folder_of_any_name_counts_in_every_language_despite_a_dead_link(tmp_path, folder):
+    write_files(tmp_path / folder, {"mine.txt": "good night"})
+    (tmp_path / folder / "old.txt").symlink_to("gone")
+    assert knows(knowing(sentence_files=tmp_path / folder), "good night")
+
+
+def test_any_number_of_files_can_share_an_entity(tmp_path):
+    files = {f"{n}.intent": f"turn on the {{room}} lamp {n}" for n in range(600)}
+    write_files(tmp_path, {**files, "room.entity": "hall"})
+    assert knows(knowing(sentence_files=tmp_path), "turn on the hall lamp 99")
+
+
 def test_a_bad_template_is_named_with_its_line(tmp_path):
     write_files(tmp_path, {"mine.intent": "fine\n\nturn (on|off the lamp"})
     with pytest.raises(SettingsError, match=r"line 3 of .*mine.intent .* '\(' is never closed"):

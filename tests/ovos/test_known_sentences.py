@@ -32,7 +32,7 @@ def test_an_installed_skill_is_learned_with_nothing_configured(plugin, site):
 
 
 def test_a_slots_words_are_still_written_for_the_intent_parser(plugin):
-    stt = plugin(sentences=["Set an ALARM for {time}"])
+    stt = plugin(sentences=["¡Set an ALARM, for {time}!"])
     assert stt.execute(audio_data("alarm-morning")) == "Set an ALARM for 6:45 am"
 
 

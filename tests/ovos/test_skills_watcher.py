@@ -74,7 +74,7 @@ def test_what_a_skill_registers_is_one_lesson_for_each_language(watch, skills):
     skills.word("lamps_meLamp", "lantern")
     skills.send("register_vocab", regex="in (?P<Room>.*)", lang="en-US")
     skills.settle(pupil)
-    english = ("torch on", "light the {room}"), {"room": ("hall",)}, ("lantern",)
+    english = ("torch on", "light the {room}"), {"room": ("hall",)}, ("lantern",), True
     assert pupil.taught[-1][:-1] == [
         Lesson("lamps.me", "de", ("Licht an",)),
         Lesson("lamps.me", "en", *english),

@@ -108,7 +108,9 @@ def _lesson(skill: str, code: str | None, group: Mapping[Key, Lines]) -> Lesson:
     for key in sorted(group):
         if key.kind is Kind.ENTITY or (key.kind is Kind.VOCABULARY and key.name in referred_to):
             entities[key.name] = _distinct([entities.get(key.name, ()), group[key]])
-    return Lesson(skill, code, templates, entities, lines_of(Kind.VOCABULARY, Kind.MEDIA))
+    keywords = lines_of(Kind.VOCABULARY, Kind.MEDIA)
+    # Padatious favours an entity's values, but matches without them.
+    return Lesson(skill, code, templates, entities, keywords, entities_are_examples=bool(entities))
 
 
 def _distinct(lists: Iterable[Lines]) -> Lines:
