@@ -32,6 +32,7 @@ WEIGHTS = {
 LEAST_CHANCE = 0.4
 CLEAR_WORD_GAP = 2.0  # nats
 SOUNDS_ALIKE = 0.75
+CAUTION = 1.0  # nats that the fit takes off a sentence's odds, by the weight it gives to spoiling
 KNOWN_SENTENCE_ODDS = 2.0  # nats; how much likelier a reading is right, for being a known sentence
 
 LEAST_LIKENESS = 0.5  # of the whole readings' sounds
@@ -76,21 +77,23 @@ class CloseCall:
 
     @property
     def is_allowed(self) -> bool:
-        if not self.changes or any(map(_changes_a_number, self.changes)):
+        if all(map(_is_a_contraction, self.changes)) or any(map(_changes_a_number, self.changes)):
             return False
         free, known = _sides(self.changes)
         if turns_round(_spelled(free), _spelled(known), self.grammar.spelling.code):
             return False
-        if any(map(self._could_be_its_opposite, known)):
+        if any(map(self._is_a_guess, known)):
             return False
         shares_a_word = len(self.changes) < len(self.stretches)
         least = LEAST_LIKENESS if shares_a_word else SOUNDS_ALIKE
         return not self._swaps_a_clear_word and _likeness(*_sides(self.stretches)) >= least
 
-    def _could_be_its_opposite(self, word: HeardWord) -> bool:
-        """A garbled word is better than "on" where the model would as soon have written "off"."""
+    def _is_a_guess(self, word: HeardWord) -> bool:
+        """A garbled word is better than "on" where "off" was as likely, or "8" where "1" was."""
         spelling = self.grammar.spelling
         rivals = [spelling.key(piece.decode(errors="ignore")) for piece in word.tokens[0].rivals]
+        if word.number:
+            return len({spelling.number(rival) for rival in rivals} - {None}) > 1
         return are_opposed(rivals, [word.letters], spelling.code)
 
     @property
@@ -129,7 +132,7 @@ class CloseCall:
 def confidence_in(parse: Parse, free_confidence: float, correction: float | None) -> float:
     """That of a known sentence. What open slots took is as doubtful as it was."""
     free = log_odds(free_confidence)
-    known = free + KNOWN_SENTENCE_ODDS if correction is None else log_odds(correction)
+    known = free + KNOWN_SENTENCE_ODDS if correction is None else log_odds(correction) + CAUTION
     share = parse.known_letters / (parse.known_letters + parse.open_letters)
     return probability_from(share * known + (1 - share) * free)
 
@@ -150,6 +153,12 @@ def _text(stretches: Sequence[Stretch]) -> str:
 
 def _spelled(words: Sequence[HeardWord]) -> list[str]:
     return [word.letters for word in words]
+
+
+def _is_a_contraction(change: Stretch) -> bool:
+    """Whisper writes "what's" and "what is" for either, and OVOS takes one for the other."""
+    free, known = (letters_in(words).removesuffix("is").removesuffix("s") for words in change)
+    return free == known and len(change.free) != len(change.known)
 
 
 def _changes_a_number(change: Stretch) -> bool:

@@ -94,6 +94,18 @@ def test_a_garbled_word_never_becomes_on_where_off_was_as_likely(rival, is_allow
     assert call.is_allowed == is_allowed
 
 
+@pytest.mark.parametrize(("rival", "is_allowed"), [(b" 9", False), (b" five", True)])
+def test_nor_a_number_where_another_was_as_likely(rival, is_allowed):
+    call = call_between("wait fine minutes", "wait 5 minutes")
+    call.known[1] = call.known[1]._replace(rivals=(b" fine", rival, b" 5"))
+    assert call.is_allowed == is_allowed
+
+
+def test_a_contraction_is_left_as_it_was_heard():
+    assert call_between("what's the time", "what is the time").chance == 0
+    assert call_between("what is the time", "what's the time").chance == 0
+
+
 def test_a_lone_unknown_word_does_not_become_a_command():
     assert call_between("Dervies", "do you hear that").chance == 0
 

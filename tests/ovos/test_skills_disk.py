@@ -34,7 +34,7 @@ def test_a_skill_is_read_without_being_imported(site, group):
     entities = {"room": ("hall", "(bed|bath)room"), "start": ("light", "switch on")}
     keywords = ("lantern", "light", "switch on")
     assert installed_lessons(["en"]) == [
-        Lesson("lamps.me", "en", ("<Start> the {Room} lamp",), entities, keywords)
+        Lesson("lamps.me", "en", ("<Start> the {Room} lamp",), entities, keywords, True)
     ]
     assert "lamps_me" not in sys.modules
 
