@@ -67,7 +67,7 @@ def ready_plugin(**settings):
     from ovos_stt_whisper_tflite import Recognizer, WhisperTFLiteSTT
 
     LOG.set_level("WARNING")
-    with Recognizer(**settings) as recognizer:
+    with Recognizer(**{**settings, "sentence_files": None}) as recognizer:
         recognizer.transcribe(np.zeros(1))
         plugin = WhisperTFLiteSTT({"skills": False, **settings})  # not this machine's own
         for thread in threading.enumerate():

@@ -12,7 +12,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
-from functools import cached_property
 from typing import NamedTuple
 
 from ..letters import WORD, fold
@@ -63,13 +62,22 @@ class Node:
     """All that can follow some words."""
 
     def __init__(self, arcs: Sequence[Onward], spelling: Spelling, as_heard: bool = False) -> None:
-        self.arcs, self._spelling, self._as_heard = arcs, spelling, as_heard
+        self.size = len(arcs)
+        self._onward: Sequence[Onward] | Exits = arcs
+        self._spelling, self._as_heard = spelling, as_heard
 
-    @cached_property
+    @property
     def exits(self) -> Exits:
+        """They replace the arcs, so that a sentence is held once however deep it is opened."""
+        onward = self._onward  # read once, as another thread may be opening it too
+        if not isinstance(onward, Exits):
+            onward = self._onward = self._open(onward)
+        return onward
+
+    def _open(self, arcs: Sequence[Onward]) -> Exits:
         is_end = False
         following: defaultdict[str | Node | Open, list[Onward]] = defaultdict(list)
-        for arc in _unforked(self.arcs):
+        for arc in _unforked(arcs):
             if arc is None:
                 is_end = True
             elif isinstance(arc.label, str):
@@ -80,8 +88,8 @@ class Node:
 
         words: dict[str, list[tuple[str | None, Node]]] = {}
         slots = {}
-        for label, arcs in following.items():
-            node = Node(arcs, self._spelling)
+        for label, onward in following.items():
+            node = Node(onward, self._spelling)
             if isinstance(label, str):
                 for key in self._spelling.keys(label):
                     words.setdefault(key, []).append((None if self._as_heard else label, node))
@@ -125,6 +133,7 @@ def build(lessons: Sequence[Lesson], spelling: Spelling) -> Automaton:
         arcs += builder.arcs(lesson.templates)
         words |= builder.words
     root = Node(arcs, spelling)
+    del arcs  # so that they go as soon as the root is open
     _open_crowded([root, *(node for named in entities.values() for node in named.values())])
     folded = fold(" ".join(words)).replace("'", "")
     return Automaton(root, frozenset(re.findall(WORD, folded)))
@@ -186,10 +195,10 @@ def _open_crowded(nodes: list[Node]) -> None:
     """So that no command waits for it."""
     opened = 0
     for node in nodes:
-        opened += len(node.arcs)
+        opened += node.size
         if opened > MOST_OPENED_AHEAD:
             return
         exits = node.exits
         following = [after for written in exits.words.values() for _, after in written]
-        crowded = (each for each in (*following, *exits.slots.values()) if len(each.arcs) > CROWDED)
+        crowded = (each for each in (*following, *exits.slots.values()) if each.size > CROWDED)
         nodes += dict.fromkeys(crowded)
