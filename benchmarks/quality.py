@@ -129,13 +129,7 @@ class Quality:
 
 def main():
     checks = ["silence", "speech", "languages", "vocabulary", "near_misses", "noise"]
-    parser = report.parser(__doc__)
-    parser.add_argument("--only", nargs="+", choices=checks, default=checks)
-    options = parser.parse_args()
-    quality = Quality(options)
-    report.header("Measure", options.model)
-    for check in options.only:
-        getattr(quality, check)()
+    report.run_checks(report.parser(__doc__), Quality, checks)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,16 @@ def parser(description):
     return options
 
 
+def run_checks(arguments, benchmark, checks):
+    """`benchmark` is a class that takes the options, and has a method for each check."""
+    arguments.add_argument("--only", nargs="+", choices=checks, default=checks)
+    options = arguments.parse_args()
+    measurer = benchmark(options)
+    header("Measure", options.model)
+    for check in options.only:
+        getattr(measurer, check)()
+
+
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 

@@ -80,13 +80,7 @@ class Sentences:
 
 def main():
     checks = ["gain", "safety", "unrelated"]
-    parser = report.parser(__doc__)
-    parser.add_argument("--only", nargs="+", choices=checks, default=checks)
-    options = parser.parse_args()
-    sentences = Sentences(options)
-    report.header("Measure", options.model)
-    for check in options.only:
-        getattr(sentences, check)()
+    report.run_checks(report.parser(__doc__), Sentences, checks)
 
 
 if __name__ == "__main__":

@@ -134,13 +134,8 @@ class Whole:
 def main():
     checks = ["pairs", "leaks", "changes", "repeats", "hard_voices", "levels", "foreign"]
     parser = report.parser(__doc__)
-    parser.add_argument("--only", nargs="+", choices=checks, default=checks)
     parser.add_argument("--pairs", type=int, default=400)
-    options = parser.parse_args()
-    whole = Whole(options)
-    report.header("Measure", options.model)
-    for check in options.only:
-        getattr(whole, check)()
+    report.run_checks(parser, Whole, checks)
 
 
 if __name__ == "__main__":

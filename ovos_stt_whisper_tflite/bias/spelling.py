@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import cache, cached_property, lru_cache
 
-from unicode_rbnf import RbnfEngine
-
 from ..languages import written_without_spaces
 from ..letters import fold
 
@@ -69,7 +67,7 @@ class Spelling:
 
     @cached_property
     def _number_words(self) -> dict[int, set[str]]:
-        return {n: set(map(self.key, _spelled(n, self.code))) for n in SPELLED_NUMBERS}
+        return {n: set(map(self.key, forms)) for n, forms in _spelled_numbers(self.code).items()}
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -106,13 +104,11 @@ def _is_unspaced(character: str) -> bool:
     return "\u0e00" <= character <= "\u109f" or "\u1780" <= character <= "\u17ff"
 
 
-def _spelled(number: int, code: str) -> list[str]:
+def _spelled_numbers(code: str) -> dict[int, list[str]]:
     """In every gender and case; in none, if the language has no rules."""
-    engine = _engine(code)
-    return list(engine.format_number(number).text_by_ruleset.values()) if engine else []
+    from unicode_rbnf import RbnfEngine  # slow to import, and only sentences need it
 
-
-@cache
-def _engine(code: str) -> RbnfEngine | None:
-    known = code in RbnfEngine.get_supported_languages()
-    return RbnfEngine.for_language(code) if known else None
+    if code not in RbnfEngine.get_supported_languages():
+        return {number: [] for number in SPELLED_NUMBERS}
+    spell = RbnfEngine.for_language(code).format_number
+    return {number: list(spell(number).text_by_ruleset.values()) for number in SPELLED_NUMBERS}

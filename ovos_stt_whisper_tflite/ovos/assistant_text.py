@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from ..bias.respelling import Edit, Respeller
 from ..results import join_phrases
 from .clock_times import digit_times
+from .english_numbers import english_numbers
 from .english_times import english_times
 
 GAP = "\n"  # stands where a mark stood, so that nothing moves; no phrase has one of its own
@@ -42,7 +43,7 @@ def assistant_text(
     names += _names(prose, respeller) if respeller else []
     times = [
         time
-        for time in _times(text, code)
+        for time in _times_and_numbers(text, code)
         if not any(name.start <= time.start < name.stop for name in names)
     ]
     parts, position = [], 0
@@ -54,8 +55,9 @@ def assistant_text(
     return join_phrases(filter(None, map(str.strip, "".join(parts).split(GAP))))
 
 
-def _times(text: str, code: str) -> list[Edit]:
-    return [*(english_times(text) if code == "en" else ()), *digit_times(text, code)]
+def _times_and_numbers(text: str, code: str) -> list[Edit]:
+    english = [*english_times(text), *english_numbers(text)] if code == "en" else []
+    return [*english, *digit_times(text, code)]
 
 
 def _names(prose: str, respeller: Respeller) -> list[Edit]:

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from ..bias.respelling import Edit
 from .clock_times import MERIDIEM, clock_edit
 from .clock_words import Context, clock_words
+from .english_numbers import COMPOUND, UNITS, value_of
 
-NUMBERS = {
-    **dict(one=1, two=2, three=3, four=4, five=5, six=6, seven=7, eight=8, nine=9, ten=10),
-    **dict(eleven=11, twelve=12, twenty=20, twentyfive=25, quarter=15, half=30),
-}
-DIGIT = r"[1-9]|one|two|three|four|five|six|seven|eight|nine"
+PARTS_OF_AN_HOUR = {"quarter": 15, "half": 30}
+DIGIT = rf"[1-9]|{UNITS}"
 HOUR = rf"(?P<hour>1[0-2]|ten|eleven|twelve|{DIGIT})"
 MINUTES = r"(?P<minutes>half|quarter|twenty[ -]five|twenty|ten|five|2[05]|10|5)"
 START, END = r"(?<![\w.:-])", rf"(?:\s*{MERIDIEM}|\b(?![-.,:]\w))"
@@ -23,6 +21,8 @@ OH_MINUTES = re.compile(rf"{START}{HOUR}[\s-]+oh?[\s-]+(?P<minutes>{DIGIT}){END}
 # "Six forty-five" sounds like "six four to five", and Whisper may write "64 to 5". But "14 to 5"
 # and "24 to 5" could be minutes before the hour.
 FORTY = re.compile(rf"{START}(?![12]4){HOUR}(?:4| four)(?: to |-)(?P<minutes>{DIGIT}){END}", re.I)
+# The parser loses the "pm" of "two thirty five pm".
+SPELLED = re.compile(rf"{START}{HOUR}[ -](?P<minutes>{COMPOUND})\s+{MERIDIEM}", re.I)
 WHOLE_HOUR = re.compile(rf"{START}{HOUR}(?P<oclock> o['’]clock)?(?:\s+{MERIDIEM})?", re.I)
 
 
@@ -37,6 +37,9 @@ def english_times(text: str) -> Iterator[Edit]:
     for pattern, tens in (OH_MINUTES, 0), (FORTY, 4):
         for found in filter(_is_expected, pattern.finditer(text)):
             yield clock_edit(found, _value(found["hour"]), f"{tens}{_value(found['minutes'])}")
+    for found in filter(_is_expected, SPELLED.finditer(text)):
+        if (minutes := _value(found["minutes"])) < 60:
+            yield clock_edit(found, _value(found["hour"]), str(minutes))
     for found in PAST_OR_TO.finditer(text):
         hour, minutes = _value(found["hour"]), _value(found["minutes"])
         if found["side"].lower() == "past":
@@ -47,7 +50,9 @@ def english_times(text: str) -> Iterator[Edit]:
 
 
 def _value(number: str) -> int:
-    return int(number) if number.isdigit() else NUMBERS[re.sub("[ -]", "", number.lower())]
+    if number.isdigit():
+        return int(number)
+    return PARTS_OF_AN_HOUR.get(number.lower()) or value_of(number)
 
 
 def _context(found: re.Match[str]) -> Context:

@@ -82,3 +82,18 @@ def test_no_letter_is_lost_and_no_number_changes_its_digits(phrases, code):
 def test_any_text_comes_out_in_lower_case(prose, code):
     text = assistant_text([prose], code)
     assert text == text.lower()
+
+
+@pytest.mark.parametrize(
+    ("prose", "text"),
+    [
+        ("A timer for a hundred and fifty seconds.", "a timer for 150 seconds"),
+        ("Two hundred and twenty-five grams.", "225 grams"),
+        ("One hundred and sixteen.", "116"),
+        ("Between a hundred and fifty.", "between a hundred and fifty"),
+        ("A hundred and fifty thousand.", "a hundred and fifty thousand"),
+        ("A hundred and twenty five thousand.", "a hundred and twenty five thousand"),
+    ],
+)
+def test_hundreds_that_ovos_would_lose_are_written_in_digits(prose, text):
+    assert assistant_text([prose], "en") == text
