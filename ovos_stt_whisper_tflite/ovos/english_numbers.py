@@ -12,10 +12,10 @@ VALUES = {
     **dict(zip(f"{UNITS}|{TEENS}".split("|"), range(1, 20), strict=True)),
     **dict(zip(TENS.split("|"), range(20, 100, 10), strict=True)),
 }
-COMPOUND = rf"(?:{TENS})[ -](?:{UNITS})"
+FROM_TEN = rf"(?:{TENS})(?:[ -](?:{UNITS}))?|{TEENS}"
 HUNDREDS = re.compile(
     rf"(?<![\w-])(?<!between )(?<!thousand )(?P<hundreds>a|{UNITS}) hundred and "
-    rf"(?P<rest>(?>(?:{COMPOUND}|{TENS}|{TEENS}|{UNITS})\b))"
+    rf"(?P<rest>(?>(?:{FROM_TEN}|{UNITS})\b))"
     r"(?!-| (?:hundred|thousand|million|point))",
     re.I,
 )

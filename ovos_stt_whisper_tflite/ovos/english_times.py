@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..bias.respelling import Edit
 from .clock_times import MERIDIEM, clock_edit
 from .clock_words import Context, clock_words
-from .english_numbers import COMPOUND, UNITS, value_of
+from .english_numbers import FROM_TEN, UNITS, value_of
 
 PARTS_OF_AN_HOUR = {"quarter": 15, "half": 30}
 DIGIT = rf"[1-9]|{UNITS}"
@@ -21,8 +21,8 @@ OH_MINUTES = re.compile(rf"{START}{HOUR}[\s-]+oh?[\s-]+(?P<minutes>{DIGIT}){END}
 # "Six forty-five" sounds like "six four to five", and Whisper may write "64 to 5". But "14 to 5"
 # and "24 to 5" could be minutes before the hour.
 FORTY = re.compile(rf"{START}(?![12]4){HOUR}(?:4| four)(?: to |-)(?P<minutes>{DIGIT}){END}", re.I)
-# The parser loses the "pm" of "two thirty five pm".
-SPELLED = re.compile(rf"{START}{HOUR}[ -](?P<minutes>{COMPOUND})\s+{MERIDIEM}", re.I)
+# After minutes in words, as in "two thirty pm", the parser ignores the half of the day.
+SPELLED = re.compile(rf"{START}{HOUR}[ -](?P<minutes>{FROM_TEN})\s+{MERIDIEM}", re.I)
 WHOLE_HOUR = re.compile(rf"{START}{HOUR}(?P<oclock> o['’]clock)?(?:\s+{MERIDIEM})?", re.I)
 
 
@@ -38,8 +38,10 @@ def english_times(text: str) -> Iterator[Edit]:
         for found in filter(_is_expected, pattern.finditer(text)):
             yield clock_edit(found, _value(found["hour"]), f"{tens}{_value(found['minutes'])}")
     for found in filter(_is_expected, SPELLED.finditer(text)):
-        if (minutes := _value(found["minutes"])) < 60:
-            yield clock_edit(found, _value(found["hour"]), str(minutes))
+        hour, minutes = _value(found["hour"]), _value(found["minutes"])
+        is_misread = found["half"].lower() == "p" or hour == 12
+        if is_misread and minutes < 60:
+            yield clock_edit(found, hour, str(minutes))
     for found in PAST_OR_TO.finditer(text):
         hour, minutes = _value(found["hour"]), _value(found["minutes"])
         if found["side"].lower() == "past":

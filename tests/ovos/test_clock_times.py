@@ -69,6 +69,7 @@ def test_the_parser_reads_a_time_in_each_language(code, written, time):
         ("en", "Set an alarm for seven thirty A.M.", "07:30"),
         ("en", "Set an alarm for two thirty five p.m.", "14:35"),
         ("en", "Wake me at nine fifteen pm.", "21:15"),
+        ("en", "Wake me at twelve thirty am.", "00:30"),
         ("en", "Set an alarm for 7 o'clock AM.", "07:00"),
         ("en", "Set an alarm for ten oh five p.m.", "22:05"),
         ("en", "Set an alarm for 5, 20 in the morning.", "05:20"),
