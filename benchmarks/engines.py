@@ -67,7 +67,9 @@ def ready_plugin(**settings):
     from ovos_stt_whisper_tflite import Recognizer, WhisperTFLiteSTT
 
     LOG.set_level("WARNING")
-    with Recognizer(**{**settings, "sentence_files": None}) as recognizer:
+    # A second copy of the sentences would count in the plugin's memory.
+    unlearned = {key: value for key, value in settings.items() if key != "sentence_files"}
+    with Recognizer(**unlearned) as recognizer:
         recognizer.transcribe(np.zeros(1))
         plugin = WhisperTFLiteSTT({"skills": False, **settings})  # not this machine's own
         for thread in threading.enumerate():
