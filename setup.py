@@ -9,6 +9,9 @@ STT = [f"{NAME} = {PACKAGE}.ovos.stt:WhisperTFLiteSTT"]
 STT_CONFIG = [f"{NAME}.config = {PACKAGE}.ovos.stt:LANGUAGE_CONFIGS"]
 DETECTOR_NAME = "ovos-lang-detector-whisper-tflite"
 DETECTOR = [f"{DETECTOR_NAME} = {PACKAGE}.ovos.detector:WhisperTFLiteLanguageDetector"]
+VAD_NAME = "ovos-vad-plugin-whisper-tflite"
+VAD = [f"{VAD_NAME} = {PACKAGE}.ovos.vad:WhisperTFLiteVAD"]
+VAD_CONFIG = [f"{VAD_NAME}.config = {PACKAGE}.ovos.vad:CONFIGS"]
 
 setup(
     entry_points={
@@ -17,9 +20,13 @@ setup(
         "opm.stt": STT,
         "opm.stt.config": STT_CONFIG,
         "opm.transformer.audio": DETECTOR,
+        "opm.VAD": VAD,
+        "opm.VAD.config": VAD_CONFIG,
         # The stable and testing channels
         "mycroft.plugin.stt": STT,
         "mycroft.plugin.stt.config": STT_CONFIG,
         "neon.plugin.audio": DETECTOR,
+        "ovos.plugin.VAD": VAD,
+        "ovos.plugin.VAD.config": VAD_CONFIG,
     }
 )

@@ -68,6 +68,7 @@ class Decoding:
     ending: Ending
     first_probability: float = 1.0  # of the first token
     correction: float | None = None  # if a known sentence won a close call: the chance of that
+    is_near_opening: bool = False  # the start of a known sentence would fit the audio too
 
     @property
     def is_speech(self) -> bool:

@@ -42,7 +42,12 @@ class Reading:
     language_probability: float
     speech_probability: float
     confidence: float
-    match: Match = Match.NONE
+    parse: Parse | None = None  # None if there were no sentences to compare it with
+    is_near_opening: bool = False
+
+    @property
+    def match(self) -> Match:
+        return self.parse.match if self.parse else Match.NONE
 
 
 class Context(NamedTuple):
@@ -214,9 +219,9 @@ class Reader:
         pieces = decoding.pieces if decoding.is_speech else ()
         text = write(pieces, written, self.knowledge.respeller)
         grammar = self._grammar(phrase, written.code) if text.string else None
-        parse = grammar.parse(text.string) if grammar else Parse(Match.NONE)
+        parse = grammar.recognise(text.string) if grammar else None
         confidence = decoding.confidence
-        if parse.match.is_sentence:
+        if parse and parse.match.is_sentence:
             write_as_known(text, parse.spans)
             confidence = confidence_in(parse, confidence, decoding.correction)
         words = timed_words(text, written, decoding.times) if text.string and decoding.times else ()
@@ -228,7 +233,8 @@ class Reader:
             decoding.guess.probability,
             decoding.speech_probability,
             confidence,
-            parse.match,
+            parse,
+            decoding.is_near_opening,
         )
 
 

@@ -27,6 +27,7 @@ LOG = logging.getLogger(__name__)
 
 PLUGIN_NAME = "ovos-stt-plugin-whisper-tflite"
 DETECTOR_NAME = "ovos-lang-detector-whisper-tflite"
+VAD_NAME = "ovos-vad-plugin-whisper-tflite"
 TASKS = ("transcribe", "translate")
 WINDOWS = ("compact", "full")
 MAX_THREADS = 64

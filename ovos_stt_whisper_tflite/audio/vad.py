@@ -41,6 +41,20 @@ def frames_in(seconds: float) -> int:
     return round(seconds * SAMPLE_RATE / FRAME_SAMPLES)
 
 
+class Framer:
+    """Cuts a stream into frames."""
+
+    def __init__(self) -> None:
+        self.rest: Floats = np.zeros(0, np.float32)
+
+    def frames(self, samples: Floats) -> Floats:
+        """(samples,) -> (n, FRAME_SAMPLES)"""
+        samples = np.concatenate([self.rest, samples])
+        whole = len(samples) - len(samples) % FRAME_SAMPLES
+        self.rest = samples[whole:]
+        return samples[:whole].reshape(-1, FRAME_SAMPLES)
+
+
 class Silero:
     """One pair of graphs for all streams, each of which brings its own memory."""
 
@@ -88,6 +102,8 @@ class VoiceDetector:
 
     def rate(self, frames: Floats) -> list[float]:
         """(n, FRAME_SAMPLES) -> each frame's chance of being speech."""
+        if not len(frames):
+            return []
         samples = np.concatenate([self._context, frames.ravel()])
         self._context = samples[-CONTEXT_SAMPLES:].copy()
         contexts = samples[: frames.size].reshape(frames.shape)[:, :CONTEXT_SAMPLES]

@@ -13,6 +13,8 @@ from .spelling import BREAK, MINUS, Spelling
 # With the marks that give it its value: -5, .5, 2.5, 6:45
 NUMBER = re.compile(r"((?<![\w.])[-−–.])?\d+(?:[.,:/]\d+)*")
 INITIALS = re.compile(r"(?<=\.\w)\.")  # the last stop of "a.m."
+# Whisper writes either form for both, and OVOS takes one for the other.
+CONTRACTION = re.compile(r"(?i)\b(what|when|where|who|how|it|that|there)(?:(['’]s)| is)\b")
 
 
 class Span(NamedTuple):
@@ -28,6 +30,7 @@ class Parse(NamedTuple):
     spans: Sequence[Span] = ()  # of a whole sentence; they cover the text
     known_letters: int = 0
     open_letters: int = 0
+    ends_in_open_slot: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Grammar:
 
     spelling: Spelling
     automata: tuple[Automaton, ...]
+    final: frozenset[str] = frozenset()  # the keys of sentences that count as whole, come what may
 
     def has_word(self, letters: str) -> bool:
         return any(letters in automaton.words for automaton in self.automata)
@@ -45,6 +49,16 @@ class Grammar:
         for automaton in self.automata:
             position.arrive(automaton.root, (), Trail())
         return position
+
+    def recognise(self, text: str) -> Parse:
+        """As `parse`, but "what's" may stand for "what is", or the reverse. It stays as heard."""
+        parse = self.parse(text)
+        if self.spelling.code != "en" or not CONTRACTION.search(text):
+            return parse
+        other = self.parse(CONTRACTION.sub(lambda m: m[1] + (" is" if m[2] else "'s"), text))
+        if other.known_letters > parse.known_letters and _has_room(parse):
+            return other._replace(spans=())
+        return parse
 
     def parse(self, text: str) -> Parse:
         minuses = {found.start() for found in NUMBER.finditer(text) if found[1] in ("-", "–")}
@@ -63,7 +77,14 @@ class Grammar:
         if not all(_is_kept(number, spans) for number in NUMBER.finditer(text)):
             return Parse(Match.NONE)
         known = sum(len(self.spelling.key(span.written)) for span in spans if span.written)
-        return Parse(position.match, spans, known, sentence.open_letters)
+        match = Match.WHOLE if self.spelling.key(text) in self.final else position.match
+        is_open = sentence.ends_in_open_slot
+        return Parse(match, spans, known, sentence.open_letters, is_open)
+
+
+def _has_room(parse: Parse) -> bool:
+    """For a closer match."""
+    return not parse.match.is_sentence or parse.open_letters > 0
 
 
 def _spans(parts: Sequence[Part], offsets: Sequence[int], text: str) -> list[Span]:

@@ -44,6 +44,11 @@ class Learned:
             self._automata[code] = build(lessons, spelling_of(code)) if lessons else None
         return self._automata[code]
 
+    def final(self, code: str) -> frozenset[str]:
+        spelling = spelling_of(code)
+        lines = (line for one in self._lessons if one.code == code for line in one.final)
+        return frozenset(key for line in lines for key in spelling.keys(line))
+
 
 class Knowledge:
     """Any thread may use it. Each part is replaced whole, so a reading never waits for one."""
@@ -70,7 +75,7 @@ class Knowledge:
     def grammar(self, code: str) -> Grammar | None:
         parts = self._own, self._answers, self._skills  # of two spellings, the first stands
         automata = tuple(filter(None, (part.automaton(code) for part in parts)))
-        return Grammar(spelling_of(code), automata) if automata else None
+        return Grammar(spelling_of(code), automata, self._answers.final(code)) if automata else None
 
     def teach(self, lessons: Sequence[Lesson]) -> None:
         """Replaces what the skills have taught."""

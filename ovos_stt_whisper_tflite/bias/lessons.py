@@ -18,6 +18,7 @@ class Lesson:
     entities: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     keywords: tuple[str, ...] = ()  # words and names that come with no sentence
     entities_are_examples: bool = False  # so that a {slot} takes any other words too
+    final: tuple[str, ...] = ()  # plain templates that end a turn, even if another extends them
 
     @property
     def sentence_count(self) -> int:

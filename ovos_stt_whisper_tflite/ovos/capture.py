@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
-    from .utterance import Utterance
+    from .utterance import Progress, Utterance
 
 # Seconds since the last chunk; they come about eight times a second.
 FLOWING = 2.0  # up to here a start from another thread interrupts nothing
@@ -69,19 +69,30 @@ class Capture:
             intrudes = self.state is State.LISTENING and not self._interrupts(start, call.caller)
             self._brackets[call.caller] = Bracket.OWN_AUDIO if intrudes else Bracket.STARTED
 
-    def add(self, call: Call, chunk: bytes) -> None:
-        """Never raises: a failure is kept for `take`."""
+    def add(self, call: Call, chunk: bytes, onset: bytes = b"") -> None:
+        """Never raises: a failure is kept for `take`.
+
+        The `onset` is what the VAD heard just before. A follow-up in hybrid mode has no start,
+        and the listener keeps that audio to itself.
+        """
         with self._lock:
             if self.state is State.CLOSED:
                 return
             try:
-                self._add(call, chunk)
+                self._add(call, chunk, onset)
             except Exception as error:
                 self._enter(State.FAILED)
                 self._error = error
             self._last_chunk = call
             self._starts.clear()
             self._brackets.pop(call.caller, None)
+
+    def progress(self, caller: object, chunk: bytes) -> Progress | None:
+        """None unless the caller has just added this chunk to an utterance that is being read."""
+        with self._lock:
+            if caller is not self._last_chunk.caller or not self._utterance:
+                return None
+            return self._utterance.progress(chunk)
 
     def note_own_audio(self, caller: object) -> None:
         """The caller has brought audio of its own, so any start that it made was for that."""
@@ -124,12 +135,14 @@ class Capture:
         with self._lock:
             self._enter(State.CLOSED)
 
-    def _add(self, call: Call, chunk: bytes) -> None:
+    def _add(self, call: Call, chunk: bytes, onset: bytes) -> None:
         starts, gap = list(self._starts.values()), call.time - self._last_chunk.time
         if self._is_new_utterance(call.caller, starts, gap):
             latest = max(starts, key=lambda start: start.call.time, default=None)
             self._enter(State.LISTENING)
             self._utterance = self._new_utterance(latest.lang if latest else None)
+            if onset and not starts:
+                self._utterance.add(onset)
         elif self._is_fallback and self._utterance and (starts or gap > FALLBACK_GAP):
             self._utterance.note_gap(gap)
         if self._utterance:

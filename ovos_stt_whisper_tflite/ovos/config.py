@@ -83,18 +83,29 @@ class Listener:
     format: PcmFormat = PcmFormat()  # noqa: RUF009, as it is frozen
     silence_end: float = 0.7  # seconds
     recording_timeout: float = 10.0
+    speech_begin: float = 0.3
+    rewound_chunks: int = 3  # that open a stream, from before the wake word was recognised
+    is_continuous: bool = False
 
 
 def read_listener() -> Listener:
     given, usual = Configuration().get("listener") or {}, Listener()
+
+    def number(key: str, default: float) -> float:
+        value = given.get(key)
+        return default if value is None else float(value)
+
     try:
         rate = int(given.get("sample_rate") or usual.format.rate)
         width = int(given.get("sample_width") or usual.format.width)
-        silence_end = float(given.get("silence_end") or usual.silence_end)
-        timeout = float(given.get("recording_timeout") or usual.recording_timeout)
+        silence_end = number("silence_end", usual.silence_end)
+        timeout = number("recording_timeout", usual.recording_timeout)
+        speech_begin = number("speech_begin", usual.speech_begin)
+        rewound = 1 + int(number("utterance_chunks_to_rewind", usual.rewound_chunks - 1))
     except (TypeError, ValueError) as error:
         raise SettingsError(f"a number in the listener's settings is not one: {error}") from None
-    return Listener(PcmFormat(rate, width), silence_end, timeout)
+    continuous = bool(given.get("continuous_listen"))
+    return Listener(PcmFormat(rate, width), silence_end, timeout, speech_begin, rewound, continuous)
 
 
 def system_language() -> str | None:

@@ -1,7 +1,8 @@
-"""How the STT plugin hands its live capture to the other plugins of the same listener.
+"""How the plugins of one listener hand things to each other.
 
 OVOS makes each plugin apart, and gives none a reference to another. But the listener calls them
 all from one loop, so with each chunk the STT plugin leaves its capture in that loop's context.
+The VAD plugin leaves there the speech that it has heard and the STT plugin has not.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from .capture import Capture
 
 _handed: ContextVar[PerProcess[Capture] | None] = ContextVar("live capture", default=None)
+_onset: ContextVar[bytes] = ContextVar("onset", default=b"")
 
 
 def hand_over(capture: PerProcess[Capture]) -> None:
@@ -24,3 +26,13 @@ def handed_capture() -> Capture | None:
     """None on any thread but one that feeds our STT plugin."""
     capture = _handed.get()
     return capture.existing() if capture else None
+
+
+def leave_onset(pcm: bytes) -> None:
+    _onset.set(pcm)
+
+
+def take_onset() -> bytes:
+    pcm = _onset.get()
+    _onset.set(b"")
+    return pcm

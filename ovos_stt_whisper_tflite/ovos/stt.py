@@ -21,7 +21,7 @@ from ..languages import COMMON_CODES, NAMES, WHISPER_CODES
 from ..results import Transcript
 from .assistant_text import assistant_text
 from .capture import Call, Capture
-from .handover import hand_over
+from .handover import hand_over, take_onset
 
 if TYPE_CHECKING:
     from .service import Service
@@ -88,11 +88,11 @@ class WhisperTFLiteSTT(StreamingSTT):  # type: ignore[misc]
         self.stream.language = None
         self.transcript_ready.clear()
         with suppress(WhisperTFLiteError):  # `transcribe` raises it
-            self._capture.get().start(_this_call(), language)
+            self._capture.get().start(this_call(), language)
 
     def stream_data(self, data: bytes) -> None:
         try:
-            self._capture.get().add(_this_call(), bytes(data))
+            self._capture.get().add(this_call(), bytes(data), take_onset())
         except Exception as error:  # raising would end the listener, and systemd would leave it so
             LOG.error("dropped a chunk of audio: %r", error)
         if not self._service.is_fallback:
@@ -169,7 +169,7 @@ def preferred(tags: Iterable[str] | None) -> list[str]:
     return [] if set(offered) >= LANGUAGE_CONFIGS.keys() else offered
 
 
-def _this_call() -> Call:
+def this_call() -> Call:
     return Call(threading.current_thread(), time.monotonic())
 
 

@@ -8,6 +8,7 @@ from ..audio.pcm import PcmDecoder, pcm_blocks
 from ..errors import LimitError
 from ..languages import Language
 from ..pipeline import Pipeline
+from ..reader import Reading
 from ..results import Segment, Transcript
 from ..store.models import Patience
 from ..streaming.recording import read_recording
@@ -36,6 +37,13 @@ class Heard(NamedTuple):
         return _among(languages, self.candidates) and _among(chosen, languages)
 
 
+class Progress(NamedTuple):
+    """How the utterance stands after a chunk."""
+
+    ratings: list[float]  # of that chunk's frames
+    readings: list[Reading] | None  # the last ones; None while some speech is unread
+
+
 class Utterance:
     def __init__(
         self, pipeline: Pipeline, listener: Listener, lang: str, expected: tuple[Language, ...]
@@ -50,6 +58,7 @@ class Utterance:
         self._early: Transcription | None = None
         self._early_segments: list[Segment] = []
         self._early_is_whole = False
+        self._unshared_chunk: bytes | None = None
         self._heard: Heard | None = None
         self._asking = threading.Lock()
 
@@ -61,11 +70,19 @@ class Utterance:
             self._early.feed(self._decoder.decode(chunk))
             self._early_segments += self._early.segments(wait=False)
             self._early.look_ahead()
+            self._unshared_chunk = chunk
         self._kept += chunk
         if not self._awaits_model:
             self._forget_all_but(KEPT_SECONDS)
         if (self._early.waiting_seconds if self._early else self._kept_seconds) > BACKLOG_SECONDS:
             raise LimitError("over 2 hours of audio are waiting to be decoded; send less")
+
+    def progress(self, chunk: bytes) -> Progress | None:
+        """For the VAD, once, if this is the chunk that has just been added and rated."""
+        added, self._unshared_chunk = self._unshared_chunk, None
+        if not self._early or chunk != added:
+            return None
+        return Progress(self._early.latest_ratings, self._early.glance())
 
     def note_gap(self, seconds: float) -> None:
         """For a fallback: what has come so far may have been an utterance of its own."""

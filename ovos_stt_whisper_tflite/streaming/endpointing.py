@@ -7,6 +7,8 @@ from ..audio.vad import frames_in
 
 OPEN_AT = 0.3  # the rating that starts speech
 STAY_AT = 0.15  # and the one that keeps it going
+# Silero's rating takes a few frames to fall after a word, so a falling one is already silence.
+SURE_AT = 0.95  # from here it has not begun to fall
 PRE_ROLL = frames_in(0.5)
 LEAD_IN = frames_in(0.3)  # of silence, imagined before a stream: Whisper misses an abrupt start
 HANGOVER = frames_in(0.26)
@@ -18,6 +20,11 @@ PausePolicy = Sequence[tuple[int, int]]
 _LONG_PHRASES = ((frames_in(8), frames_in(0.4)), (frames_in(16), frames_in(0.16)))
 UTTERANCE: PausePolicy = ((0, frames_in(2)), *_LONG_PHRASES)
 DICTATION: PausePolicy = ((0, frames_in(0.48)), *_LONG_PHRASES)
+
+
+def is_fresh_sound(rating: float, previous: float, least: float) -> bool:
+    """Whether a frame has speech of its own, and not just the fading of what came before."""
+    return rating >= SURE_AT or (rating >= least and rating > previous)
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class Endpointer:
         self._follows_on = False
         self._speech_stop = 0
         self._last_stop = -LEAD_IN
+        self._rating = 0.0
+        self.sound_stop = 0  # where the speech stopped, before its rating faded
 
     @property
     def open_span(self) -> Span | None:
@@ -58,6 +67,11 @@ class Endpointer:
         return self._now - self._speech_stop >= HANGOVER
 
     @property
+    def fading(self) -> bool:
+        """Whether the speech may just have stopped."""
+        return self._now > self.sound_stop
+
+    @property
     def earliest_needed(self) -> int:
         """No span to come starts before this frame."""
         if self._start is not None:
@@ -70,6 +84,9 @@ class Endpointer:
         if rating >= (STAY_AT if speaking else OPEN_AT):
             self._start = self.earliest_needed
             self._speech_stop = self._now + 1
+        if is_fresh_sound(rating, self._rating, OPEN_AT):
+            self.sound_stop = self._now + 1
+        self._rating = rating
         self._now += 1
         if self._start is None:
             return None

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import SAMPLE_RATE, Floats
 from ..audio.level import levelled
-from ..audio.vad import FRAME_SAMPLES, VoiceDetector
+from ..audio.vad import FRAME_SAMPLES, Framer, VoiceDetector
 from .endpointing import (
     LEAD_IN,
     OPEN_AT,
@@ -27,7 +27,7 @@ from .endpointing import (
 SILENT_FRAME = np.zeros(FRAME_SAMPLES, np.float32), 0.0
 
 
-def seconds_at(frame: int) -> float:
+def seconds_at(frame: float) -> float:
     return frame * FRAME_SAMPLES / SAMPLE_RATE
 
 
@@ -85,9 +85,10 @@ class Segmenter:
     def __init__(self, policy: PausePolicy) -> None:
         self._endpointer = Endpointer(policy)
         self._detector = VoiceDetector()
-        self._unframed: Floats = np.zeros(0, np.float32)
+        self._framer = Framer()
         self._frames: deque[tuple[Floats, float]] = deque([SILENT_FRAME] * LEAD_IN)
         self._first_frame = -LEAD_IN
+        self.latest_ratings: list[float] = []  # of the frames that the last samples completed
 
     @property
     def open_span(self) -> Span | None:
@@ -98,15 +99,17 @@ class Segmenter:
     def paused(self) -> bool:
         return self._endpointer.paused
 
+    @property
+    def fading(self) -> bool:
+        return self._endpointer.fading
+
+    def is_silent_from(self, frame: int) -> bool:
+        return frame >= self._endpointer.sound_stop
+
     def feed(self, samples: Floats) -> list[Phrase]:
         """Returns the phrases that these samples end."""
-        samples = np.concatenate([self._unframed, samples])
-        whole = len(samples) - len(samples) % FRAME_SAMPLES
-        self._unframed = samples[whole:]
-        if not whole:
-            return []
-        frames = samples[:whole].reshape(-1, FRAME_SAMPLES)
-        ratings = self._detector.rate(frames)
+        frames = self._framer.frames(samples)
+        self.latest_ratings = ratings = self._detector.rate(frames)
         self._frames.extend(zip(frames, ratings, strict=True))
         phrases = [self.phrase(span) for span in map(self._endpointer.push, ratings) if span]
         while self._first_frame < self._endpointer.earliest_needed:
@@ -115,7 +118,7 @@ class Segmenter:
         return phrases
 
     def finish(self) -> list[Phrase]:
-        phrases = self.feed(np.zeros(-len(self._unframed) % FRAME_SAMPLES, np.float32))
+        phrases = self.feed(np.zeros(-len(self._framer.rest) % FRAME_SAMPLES, np.float32))
         span = self._endpointer.close()
         return [*phrases, self.phrase(span)] if span else phrases
 
@@ -140,6 +143,6 @@ def trailing_silence(blocks: Iterable[Floats]) -> float:
     """Seconds since the last speech in a short recording; infinite if it has none."""
     samples = np.concatenate([np.zeros(0, np.float32), *blocks])
     frames = samples[len(samples) % FRAME_SAMPLES :].reshape(-1, FRAME_SAMPLES)
-    ratings = VoiceDetector().rate(frames) if len(frames) else []
+    ratings = VoiceDetector().rate(frames)
     since_speech = (n for n, rating in enumerate(reversed(ratings)) if rating >= OPEN_AT)
     return next(map(seconds_at, since_speech), math.inf)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..arrays import Floats
 from ..audio.vad import frames_in
@@ -23,6 +23,7 @@ class Look:
     span: Span
     future: Future[list[Reading]]
     in_mid_speech: bool = False
+    is_glance: bool = False  # it did not wait for the hangover
     shown: bool = False  # as a partial
 
 
@@ -40,6 +41,7 @@ class Transcription:
         self._waiting_frames = 0
         self._look: Look | None = None
         self._last_look_stop = 0
+        self._latest: deque[Reading] = deque(maxlen=2)  # of ended phrases, that have text
 
     @property
     def waiting_seconds(self) -> float:
@@ -50,6 +52,10 @@ class Transcription:
     def in_progress(self) -> Future[list[Reading]] | None:
         """A look ahead that has yet to be shown."""
         return self._look.future if self._look and not self._look.shown else None
+
+    @property
+    def latest_ratings(self) -> list[float]:
+        return self._segmenter.latest_ratings
 
     def feed(self, samples: Floats) -> None:
         self._queue(self._segmenter.feed(samples))
@@ -68,7 +74,7 @@ class Transcription:
         while self._ended:
             phrase = self._ended[0]
             look = self._look
-            if not look or look.span != phrase.span:
+            if not look or not self._covers(look, phrase.span):
                 look = self._start(phrase)
             if not wait and not look.future.done():
                 return
@@ -78,6 +84,7 @@ class Transcription:
                 self.cancel()  # stops the decode if Ctrl-C ended the wait
             self._ended.popleft()
             self._waiting_frames -= len(phrase.voice)
+            self._latest += (reading for reading in readings if reading.text)
             yield from filter(None, map(self._assembler.segment, readings))
 
     def look_ahead(self, *, partials: bool = False) -> None:
@@ -91,7 +98,7 @@ class Transcription:
         if span.stop <= LONGEST_COMMAND:
             self._reader.expect_command()
         look = self._look
-        if look and look.span == span:
+        if look and self._covers(look, span):
             return
         if look and not look.future.done():
             if look.in_mid_speech and not paused:
@@ -101,6 +108,24 @@ class Transcription:
             self._last_look_stop = span.stop
             self._start(self._segmenter.phrase(span)).in_mid_speech = not paused
 
+    def glance(self) -> list[Reading] | None:
+        """Starts on the phrase as soon as the voice fades, for a caller that may end the stream.
+
+        Returns the last readings that have text, or None while some speech is unread.
+        """
+        span, look = self._segmenter.open_span, self._look
+        if self._ended:
+            return None
+        if not span:
+            return list(self._latest)
+        if not look or not self._covers(look, span):
+            if self._segmenter.fading:
+                self._start(self._segmenter.phrase(span)).is_glance = True
+            return None
+        if not look.future.done() or look.future.exception():  # `segments` will raise it
+            return None
+        return [*self._latest, *(reading for reading in look.future.result() if reading.text)]
+
     def partial(self) -> Partial | None:
         """What the last look ahead found, once."""
         look = self._look
@@ -108,6 +133,12 @@ class Transcription:
             return None
         look.shown = True
         return self._assembler.partial(look.future.result())
+
+    def _covers(self, look: Look, span: Span) -> bool:
+        if not look.is_glance:
+            return look.span == span
+        is_same_phrase = replace(look.span, stop=span.stop) == span
+        return is_same_phrase and self._segmenter.is_silent_from(look.span.stop)
 
     def _queue(self, phrases: list[Phrase]) -> None:
         self._ended += phrases

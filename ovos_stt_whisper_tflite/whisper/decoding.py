@@ -46,13 +46,13 @@ def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
 
     room = network.spec.max_tokens - len(prompt)
     grammar = request.grammar(code)
-    best, rival = yield from _search(run, track, request, prompted, room, grammar)
+    best, known = yield from _search(run, track, request, prompted, room, grammar)
     ending, length = _ending(network, best.tokens, room)
     # Only the free reading says whether there is speech, so no sentence can make text of noise.
     evidence = gather_evidence(network, best, length, opening, request.voice)
     correction = None
-    if grammar and rival and ending is Ending.FINISHED:
-        best, correction = settle(network, best, rival, grammar)
+    if grammar and known and known.best and ending is Ending.FINISHED:
+        best, correction = settle(network, best, known.best, grammar)
         length = len(best.tokens) - 1
     return Decoding(
         pieces=[network.tables.piece(token) for token in best.tokens[:length]],
@@ -64,6 +64,7 @@ def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
         ending=ending,
         first_probability=evidence.token_probs[0],
         correction=correction,
+        is_near_opening=bool(known and known.found_an_opening()),
     )
 
 
@@ -102,8 +103,8 @@ def _stretch_openings(run: Pass, track: Track, request: Request) -> Feeding[list
 
 def _search(
     run: Pass, track: Track, request: Request, prompted: Fed, room: int, grammar: Grammar | None
-) -> Feeding[tuple[Hypothesis, Hypothesis | None]]:
-    """The free reading, and any known sentence that rivals it. They share steps and rows."""
+) -> Feeding[tuple[Hypothesis, SentenceSearch | None]]:
+    """The free reading, and the search for a known one. They share steps and rows."""
     seconds = len(request.audio) / SAMPLE_RATE
     budget = Budget(
         usual=int(USUAL_TOKENS + USUAL_TOKENS_PER_SECOND * seconds),
@@ -128,7 +129,7 @@ def _search(
         if known:
             wanted += known.wanted(offers, wanted, request.beam_size - len(wanted))
         if not wanted:
-            return free.best, known.best if known else None
+            return free.best, known
 
         feeds = [Feed(track, tokens[-1:], paths[tokens[:-1]]) for tokens in wanted]
         if known:  # it may go back to any earlier token, so their slots are kept

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..bias.grammar import Grammar
 from ..bias.positions import Position
 from ..bias.spelling import BREAK
+from ..results import Match
 from .search import Hypothesis, Tokens, Unbiased, ends_the_text
 from .shortlist import Shortlist
 
@@ -26,6 +27,9 @@ REGRET_BEYOND_DOUBT = 2.5  # beyond the free reading's own doubt
 KNOWN_LETTER_REWARD = 0.3  # or "what {query}" would hide every sentence that starts with "what"
 COMPANY_DEPTH = 3.0  # how far behind the best candidate another is decoded with it
 MOST_ROWS = 40  # for one phrase; it bounds the time that unknown speech can take
+# How much of the free reading an opening must account for, to be what was really said.
+LEAST_SHARE = 0.5
+STRAY_LETTERS = 2  # where Whisper would not end there: it finishes "what's the" as "what's there"
 
 
 class Candidate(NamedTuple):
@@ -34,6 +38,7 @@ class Candidate(NamedTuple):
     shortlists: tuple[Shortlist, ...] = ()  # that each token came from
     regret: float = 0.0
     unfinished: bytes = b""  # the first bytes of a character
+    letters: int = 0  # without spaces and marks
 
 
 class Option(NamedTuple):
@@ -58,6 +63,8 @@ class SentenceSearch:
         self._best_cost = math.inf
         # None if the free reading is the best sentence too, or none comes close.
         self.best: Hypothesis | None = None
+        self._reached: list[Candidate] = []
+        self._free_letters = 0
         self._start = grammar.start()
         self._add(Candidate(self._start))
 
@@ -68,11 +75,26 @@ class SentenceSearch:
         position = self._start
         for text in codecs.iterdecode(map(self._piece, free.tokens), "utf-8", "ignore"):
             position = position.after(self._spelling.letters(text))
+            self._free_letters += len(self._spelling.key(text))
         if sentence := position.after(BREAK).sentence:
             open_letters = sentence.open_letters
             cost = _cost(Candidate(position), open_letters) if open_letters else -math.inf
             if cost <= self._best_cost:
                 self._best_cost, self.best = cost, None
+
+    def found_an_opening(self) -> bool:
+        """Whether the phrase could as well be the start of a sentence, which was misheard."""
+        return any(map(self._is_close_opening, self._reached))
+
+    def _is_close_opening(self, candidate: Candidate) -> bool:
+        missing = self._free_letters - candidate.letters
+        has_ended = candidate.tokens[-1:] == (self._end,)
+        if candidate.letters < LEAST_SHARE * self._free_letters:
+            return False
+        if missing > STRAY_LETTERS and not has_ended:
+            return False
+        position = candidate.position.after(BREAK)
+        return not position.open_letters and position.match in (Match.OPENING, Match.EXTENDABLE)
 
     def wanted(
         self, offers: Mapping[Tokens, Shortlist], coming: Container[Tokens], rows: int
@@ -117,7 +139,9 @@ class SentenceSearch:
         if not position.places or len(parent.tokens) + 1 >= self._most_tokens:
             return
         tokens, shortlists = (*parent.tokens, token), (*parent.shortlists, offer)
-        child = Candidate(position, tokens, shortlists, parent.regret + regret, data[used:])
+        letters = parent.letters + len(self._spelling.key(text))
+        regret += parent.regret
+        child = Candidate(position, tokens, shortlists, regret, data[used:], letters)
         if token == self._end:
             self._finish(child)
         elif ends_the_text(child.tokens, offer, self._piece, self._end):
@@ -136,10 +160,12 @@ class SentenceSearch:
         likeness = frozenset(candidate.position.places), len(candidate.tokens), candidate.unfinished
         if likeness not in self._tried:
             self._tried.add(likeness)
+            self._reached.append(candidate)
             cost = _cost(candidate, candidate.position.open_letters)
             heapq.heappush(self._options, Option(cost, next(self._order), candidate, 0))
 
     def _finish(self, candidate: Candidate) -> None:
+        self._reached.append(candidate)
         if sentence := candidate.position.after(BREAK).sentence:
             cost = _cost(candidate, sentence.open_letters)
             if cost < self._best_cost:

@@ -71,7 +71,8 @@ class Questions:
         for code in self._codes:
             options = numbered + turn.options if turn.code in (code, None) else ()
             if answers := tuple(dict.fromkeys(yes_and_no(code) + options)):
-                lessons.append(Lesson(turn.skill, code, answers))
+                final = yes_and_no(code) + _unextended(options)
+                lessons.append(Lesson(turn.skill, code, answers, final=final))
         return lessons
 
     def _turn_of(self, skill: str, now: float) -> Turn:
@@ -95,6 +96,16 @@ class Questions:
             if numbered := numbered_option(text):
                 turn.numbered = tuple(dict.fromkeys((*turn.numbered, numbered)))[-MAX_OPTIONS:]
         turn.options = tuple(dict.fromkeys(turn.options + options))[-MAX_OPTIONS:]
+
+
+def _unextended(options: Lines) -> Lines:
+    """Not "jazz", if "jazz fusion" is on offer too."""
+    spoken = [option.casefold() + " " for option in options]
+    return tuple(
+        option
+        for option, start in zip(options, spoken, strict=True)
+        if not any(other != start and other.startswith(start) for other in spoken)
+    )
 
 
 def _ends(turn: Turn, message: Message) -> bool:

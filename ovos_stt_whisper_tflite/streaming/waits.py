@@ -1,0 +1,72 @@
+"""How much silence ends a turn, given what has been said: pure functions of the readings."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from ..languages import written_without_spaces
+from ..reader import Reading
+from ..results import Match
+
+# Seconds of silence, from where the voice began to fade.
+AT_ONCE = 0.15  # more than the closure of a "p" or a "t"
+BRIEF = 0.4
+USUAL = 0.7
+LONG = 1.8  # with the listener's own delays, about 2 s; and less than the pause that ends a phrase
+
+TRAILING_MARKS = ("...", "…", ",", "，", "、", "-", "—")
+SCRAP_LETTERS = 20
+DOUBTFUL = 0.5  # confidence
+
+# The last readings of a turn that have text; None if some of its speech is unread.
+Readings = Sequence[Reading] | None
+
+
+def is_over(readings: Readings, silence: float) -> bool:
+    return silence >= wait_after(readings)
+
+
+def wait_after(readings: Readings) -> float:
+    if readings is None:
+        return USUAL
+    if not readings:  # a cough or a beep: the command is still to come
+        return LONG
+    last = readings[-1]
+    if is_known_sentence(readings):
+        return AT_ONCE if last.match is Match.WHOLE else BRIEF
+    if _trails_off(last) or (len(readings) == 1 and _may_be_an_opening(last)):
+        return LONG
+    return USUAL
+
+
+def is_known_sentence(readings: Readings) -> bool:
+    """One that ends in an open slot does not count, since any pause in it looks like its end."""
+    parse = readings[0].parse if readings and len(readings) == 1 else None
+    return parse is not None and parse.match.is_sentence and not parse.ends_in_open_slot
+
+
+def _may_be_an_opening(reading: Reading) -> bool:
+    if reading.match is Match.OPENING or reading.is_near_opening:
+        return True
+    # Whisper garbles half a sentence much more often than a whole one.
+    is_scrap = sum(map(str.isalnum, reading.text)) <= SCRAP_LETTERS
+    return reading.parse is not None and is_scrap and reading.confidence < DOUBTFUL
+
+
+def _trails_off(reading: Reading) -> bool:
+    if reading.text.endswith(TRAILING_MARKS):
+        return True
+    if reading.text.endswith(("?", "？")):  # "What is it for?"
+        return False
+    text = reading.text.lower().rstrip(".!。")
+    words = _trailing_words().get(reading.language.code, ())
+    if written_without_spaces(text[-1:]):
+        return text.endswith(words)
+    return text.rpartition(" ")[2] in words
+
+
+@cache
+def _trailing_words() -> dict[str, tuple[str, ...]]:
+    table = tomllib.loads(Path(__file__).with_name("trailing_words.toml").read_text("utf-8"))
+    return {code: tuple(words.split()) for code, words in table.items()}
