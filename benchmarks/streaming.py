@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 from ovos_stt_whisper_tflite.audio.vad import FRAME_SAMPLES, VoiceDetector
-from ovos_stt_whisper_tflite.whisper import graphs
+from tests.hosts.kit.slow_board import slow_down
 
 from . import corpus, report
 from .engines import ready_plugin
@@ -56,17 +56,6 @@ def streamed(plugin, audio, lang, paced=True):
 
 def row_of_times(label, times):
     report.row(f"{label} ({len(times)})", *map(report.milliseconds, np.percentile(times, [50, 90])))
-
-
-def slow_down(factor):
-    run = graphs.LoadedGraph.run
-
-    def slow_run(graph):
-        started = time.perf_counter()
-        run(graph)
-        time.sleep((factor - 1) * (time.perf_counter() - started))
-
-    graphs.LoadedGraph.run = slow_run
 
 
 def dictate(options, clips):

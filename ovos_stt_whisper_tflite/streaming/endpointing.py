@@ -7,8 +7,8 @@ from ..audio.vad import frames_in
 
 OPEN_AT = 0.3  # the rating that starts speech
 STAY_AT = 0.15  # and the one that keeps it going
-# Silero's rating takes a few frames to fall after a word, so a falling one is already silence.
-SURE_AT = 0.95  # from here it has not begun to fall
+VOICE_AT = 0.5  # the one that keeps a turn open, which noise must not do
+SURE_AT = 0.98  # from here a rating has not begun to fall
 PRE_ROLL = frames_in(0.5)
 LEAD_IN = frames_in(0.3)  # of silence, imagined before a stream: Whisper misses an abrupt start
 HANGOVER = frames_in(0.26)
@@ -22,8 +22,8 @@ UTTERANCE: PausePolicy = ((0, frames_in(2)), *_LONG_PHRASES)
 DICTATION: PausePolicy = ((0, frames_in(0.48)), *_LONG_PHRASES)
 
 
-def is_fresh_sound(rating: float, previous: float, least: float) -> bool:
-    """Whether a frame has speech of its own, and not just the fading of what came before."""
+def is_fresh_sound(rating: float, previous: float, least: float = VOICE_AT) -> bool:
+    """Silero takes a few frames to come down after a word, so a falling rating is silence."""
     return rating >= SURE_AT or (rating >= least and rating > previous)
 
 
@@ -84,7 +84,7 @@ class Endpointer:
         if rating >= (STAY_AT if speaking else OPEN_AT):
             self._start = self.earliest_needed
             self._speech_stop = self._now + 1
-        if is_fresh_sound(rating, self._rating, OPEN_AT):
+        if is_fresh_sound(rating, self._rating):
             self.sound_stop = self._now + 1
         self._rating = rating
         self._now += 1

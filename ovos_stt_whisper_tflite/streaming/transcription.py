@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ..arrays import Floats
 from ..audio.vad import frames_in
 from ..reader import LONGEST_COMMAND, Reader, Reading
 from ..results import Partial, Segment
 from .assembly import Assembler
-from .endpointing import UTTERANCE, PausePolicy, Span
+from .endpointing import OPEN_AT, UTTERANCE, PausePolicy, Span, is_fresh_sound
 from .segmenter import Phrase, Segmenter, seconds_at
 
 PARTIAL_EVERY = frames_in(0.2)
@@ -41,6 +42,7 @@ class Transcription:
         self._waiting_frames = 0
         self._look: Look | None = None
         self._last_look_stop = 0
+        self._is_slow = False  # speech has resumed before a glance was done
         self._latest: deque[Reading] = deque(maxlen=2)  # of ended phrases, that have text
 
     @property
@@ -99,10 +101,13 @@ class Transcription:
             self._reader.expect_command()
         look = self._look
         if look and self._covers(look, span):
+            if look.is_glance and paused:
+                self._replace_glance(look, span)
             return
         if look and not look.future.done():
             if look.in_mid_speech and not paused:
                 return  # a partial may lag behind the speech, but must not hold up the final
+            self._is_slow |= look.is_glance
             self.cancel()
         if paused or (partials and span.stop - self._last_look_stop >= PARTIAL_EVERY):
             self._last_look_stop = span.stop
@@ -119,7 +124,7 @@ class Transcription:
         if not span:
             return list(self._latest)
         if not look or not self._covers(look, span):
-            if self._segmenter.fading:
+            if self._is_time_to_glance():
                 self._start(self._segmenter.phrase(span)).is_glance = True
             return None
         if not look.future.done() or look.future.exception():  # `segments` will raise it
@@ -133,6 +138,24 @@ class Transcription:
             return None
         look.shown = True
         return self._assembler.partial(look.future.result())
+
+    def _is_time_to_glance(self) -> bool:
+        """Ratings dip between words too, and a slow model's encoder would hold up the next look."""
+        is_quiet = all(rating < OPEN_AT for rating in self.latest_ratings[-1:])
+        return self._segmenter.fading and (is_quiet or not self._is_slow)
+
+    def _replace_glance(self, glance: Look, span: Span) -> None:
+        """The hangover may hold a faint last sound, so the phrase is read again with it.
+
+        A model that is still busy with the glance is spared that, unless such a sound is likely.
+        """
+        phrase = self._segmenter.phrase(span)
+        unread = pairwise(phrase.voice[glance.span.stop - span.start - 1 :])
+        has_sound = any(is_fresh_sound(rating, previous, OPEN_AT) for previous, rating in unread)
+        if has_sound or glance.future.done():
+            self._start(phrase)
+        else:
+            glance.span, glance.is_glance = span, False
 
     def _covers(self, look: Look, span: Span) -> bool:
         if not look.is_glance:

@@ -9,11 +9,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..audio.vad import frames_in
-from .endpointing import is_fresh_sound
+from .endpointing import VOICE_AT, is_fresh_sound
 from .segmenter import seconds_at
 from .waits import LONG, USUAL, Readings, is_known_sentence, is_over
 
-VOICE_AT = 0.5  # the rating; stricter than a phrase's, as noise must not keep a turn open
 SHORTEST_WORD = frames_in(0.13)
 ECHO_SECONDS = 0.1  # how long the rating stays up after the wake word
 
@@ -39,6 +38,7 @@ class Turn:
         self._rating = 0.0
         self._voice_stop = -math.inf
         self._voiced_frames = 0
+        self._readings: Readings = None
         self._run = self._longest_run = 0  # of chunks reported as speech
 
     def push(self, ratings: Sequence[float], readings: Readings, counts: Counts) -> bool:
@@ -46,14 +46,16 @@ class Turn:
         for rating in ratings:
             self._frames += 1
             self._voiced_frames += rating >= VOICE_AT
-            if is_fresh_sound(rating, self._rating, VOICE_AT):
-                self._voice_stop = self._frames
+            if is_fresh_sound(rating, self._rating):
+                self._voice_stop, self._readings = self._frames, None
             self._rating = rating
+        if readings is not None:  # otherwise the last stand, while a faint sound is read too
+            self._readings = readings
 
         if self._rating >= VOICE_AT:
             self.reports_speech = True
-        elif self.has_begun or self._is_a_word(readings, counts):
-            self.reports_speech = self._holds(readings, counts)
+        elif self.has_begun or self._is_a_word(counts):
+            self.reports_speech = self._holds(counts)
         else:
             self.reports_speech = any(rating >= VOICE_AT for rating in ratings)
         self._count(counts)
@@ -63,22 +65,23 @@ class Turn:
     def _silence(self) -> float:
         return seconds_at(self._frames - self._voice_stop)
 
-    def _is_a_word(self, readings: Readings, counts: Counts) -> bool:
+    def _is_a_word(self, counts: Counts) -> bool:
         """Even if it is too short for the listener, which would wait for its timeout."""
-        if self._is_only_an_echo(readings, counts):
+        if self._is_only_an_echo(counts):
             return False
-        return self._voiced_frames >= SHORTEST_WORD if readings is None else bool(readings)
+        if self._readings is None:
+            return self._voiced_frames >= SHORTEST_WORD
+        return bool(self._readings)
 
-    def _is_only_an_echo(self, readings: Readings, counts: Counts) -> bool:
+    def _is_only_an_echo(self, counts: Counts) -> bool:
         rewound = counts.rewound * counts.chunk_seconds + ECHO_SECONDS
-        return seconds_at(self._voice_stop) <= rewound and not is_known_sentence(readings)
+        return seconds_at(self._voice_stop) <= rewound and not is_known_sentence(self._readings)
 
-    def _holds(self, readings: Readings, counts: Counts) -> bool:
+    def _holds(self, counts: Counts) -> bool:
         # In hybrid mode the listener wants one chunk more than it is set to.
         if self._longest_run <= counts.to_begin and self._silence < USUAL:
             return True
-        if self._is_only_an_echo(readings, counts):
-            readings = ()
+        readings = () if self._is_only_an_echo(counts) else self._readings
         still_to_count = (counts.to_end - 1) * counts.chunk_seconds
         return not is_over(readings, self._silence + still_to_count)
 

@@ -49,9 +49,10 @@ class Assistant:
         (home / "mycroft").mkdir()
         (home / "mycroft/mycroft.conf").write_text(json.dumps(config))
 
-    def start(self, program, *arguments):
+    def start(self, program, *arguments, **variables):
         log = self._exits.enter_context((self.home / f"{program}.log").open("w"))
-        options = dict(env=os.environ | self._variables, cwd=self.home, stdout=log, stderr=log)
+        variables = os.environ | self._variables | variables
+        options = dict(env=variables, cwd=self.home, stdout=log, stderr=log)
         return self._exits.enter_context(running(self._programs / program, *arguments, **options))
 
     def start_bus(self):
@@ -60,9 +61,9 @@ class Assistant:
         self._bus = websocket.create_connection(f"ws://127.0.0.1:{self._port}/core")
         self._exits.callback(self._bus.close)
 
-    def start_dinkum(self):
+    def start_dinkum(self, **variables):
         self.start_bus()
-        self.listener = self.start("ovos-dinkum-listener")
+        self.listener = self.start("ovos-dinkum-listener", **variables)
         self.await_ready("voice")
 
     def await_ready(self, service):
@@ -103,8 +104,8 @@ class Assistant:
         (self.home / "wake").touch()
         eventually(lambda: not (self.home / "wake").exists())
 
-    def play(self, *parts):
-        (self.home / "next.pcm").write_bytes(speech.pcm(speech.joined(0.3, *parts)))
+    def play(self, *parts, lead=0.3):
+        (self.home / "next.pcm").write_bytes(speech.pcm(speech.joined(lead, *parts)))
         (self.home / "next.pcm").rename(self.home / "speech.pcm")
 
     def heard(self):

@@ -65,10 +65,10 @@ STACKS = {
 }
 
 
-def make_stack(stack, folder, wheel):
+def make_stack(stack, folder, wheel, *extras):
     """Installs it in `folder`, with our wheel and the kit; returns its `bin`."""
     kit = shutil.copytree(Path(__file__).with_name("kit"), folder / "kit")
-    requirements = [wheel, kit, "ovos-messagebus", *STACKS[stack]]
+    requirements = [wheel, kit, "ovos-messagebus", *STACKS[stack], *extras]
     if stack.removesuffix("-core") in ("stable", "testing"):
         requirements.append("numpy==1.26.4")  # as the installer has
     python = INSTALLERS_PYTHON if OLD_SETUPTOOLS in requirements else None
