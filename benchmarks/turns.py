@@ -1,9 +1,10 @@
 """From the end of speech to the bus, under the real listener with audio paced in real time.
 
-Each set-up has a listener and a bus of its own, and all run at once. The corpus needs
+Each set-up has a listener and a bus of its own, and those named run at once. The corpus needs
 `sentences/<language>.txt` beside its commands.
 """
 
+import random
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -83,7 +84,8 @@ def play(assistant, scene):
     return Outcome(arrived - speech_end, is_cut, result.get("utterances", [""])[0])
 
 
-def run_setup(setup, scenes, code, programs, options):
+def run_setup(name, scenes, code, programs, options):
+    setup = SETUPS[name]
     settings = {
         "model": options.model,
         "threads": options.threads,
@@ -103,7 +105,10 @@ def run_setup(setup, scenes, code, programs, options):
         assistant.start_dinkum(KIT_SLOWDOWN=str(setup.slowdown))
         for warm_up in scenes[:WARM_UPS]:
             play(assistant, warm_up)
-        return [play(assistant, each) for each in scenes]
+        # Each in its own order, or all would want the processor at the same moments.
+        order = random.Random(name).sample(range(len(scenes)), len(scenes))
+        outcomes = {n: play(assistant, scenes[n]) for n in order}
+        return [outcomes[n] for n in range(len(scenes))]
 
 
 def print_results(scenes, outcomes, failures):
@@ -128,7 +133,7 @@ def print_results(scenes, outcomes, failures):
 
 def main():
     parser = report.parser(__doc__)
-    parser.add_argument("--setups", nargs="+", choices=SETUPS, default=list(SETUPS))
+    parser.add_argument("--setups", nargs="+", choices=SETUPS, default=["stock", "ours"])
     parser.add_argument("--langs", nargs="+", default=["en", "de"])
     parser.add_argument("--snr", type=float, default=25, help="dB of speech over the room")
     parser.add_argument("--others", type=int, default=30, help="clips of other speech a language")
@@ -141,7 +146,7 @@ def main():
             own = make_scenes(options, code)
             scenes += own
             runs = {
-                name: pool.submit(run_setup, SETUPS[name], own, code, programs, options)
+                name: pool.submit(run_setup, name, own, code, programs, options)
                 for name in outcomes
             }
             for name, run in runs.items():

@@ -69,6 +69,7 @@ class Decoding:
     first_probability: float = 1.0  # of the first token
     correction: float | None = None  # if a known sentence won a close call: the chance of that
     is_near_opening: bool = False  # the start of a known sentence would fit the audio too
+    other_last_words: Sequence[str] = ()  # that would, in lower case
 
     @property
     def is_speech(self) -> bool:

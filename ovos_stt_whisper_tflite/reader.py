@@ -44,6 +44,7 @@ class Reading:
     confidence: float
     parse: Parse | None = None  # None if there were no sentences to compare it with
     is_near_opening: bool = False
+    other_last_words: Sequence[str] = ()
 
     @property
     def match(self) -> Match:
@@ -235,6 +236,7 @@ class Reader:
             confidence,
             parse,
             decoding.is_near_opening,
+            decoding.other_last_words,
         )
 
 

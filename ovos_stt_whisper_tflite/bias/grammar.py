@@ -56,9 +56,7 @@ class Grammar:
         if self.spelling.code != "en" or not CONTRACTION.search(text):
             return parse
         other = self.parse(CONTRACTION.sub(lambda m: m[1] + (" is" if m[2] else "'s"), text))
-        if other.known_letters > parse.known_letters and _has_room(parse):
-            return other._replace(spans=())
-        return parse
+        return other._replace(spans=()) if _closeness(other) > _closeness(parse) else parse
 
     def parse(self, text: str) -> Parse:
         minuses = {found.start() for found in NUMBER.finditer(text) if found[1] in ("-", "–")}
@@ -82,9 +80,10 @@ class Grammar:
         return Parse(match, spans, known, sentence.open_letters, is_open)
 
 
-def _has_room(parse: Parse) -> bool:
-    """For a closer match."""
-    return not parse.match.is_sentence or parse.open_letters > 0
+def _closeness(parse: Parse) -> int:
+    if parse.match.is_sentence:
+        return 2 if parse.open_letters else 3
+    return 1 if parse.match is Match.OPENING else 0
 
 
 def _spans(parts: Sequence[Part], offsets: Sequence[int], text: str) -> list[Span]:

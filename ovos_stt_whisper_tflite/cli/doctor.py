@@ -16,16 +16,19 @@ from ..bias.lessons import Lesson
 from ..bias.sentence_files import read_lessons
 from ..bias.term_files import read_terms
 from ..errors import WhisperTFLiteError
-from ..ovos.config import configured_module
+from ..ovos.config import configured_module, configured_vad, read_listener
 from ..ovos.skills.disk import installed_lessons
 from ..pipeline import Pipeline
 from ..runtime import RUNTIME
-from ..settings import DETECTOR_NAME, PLUGIN_NAME, Settings
+from ..settings import DETECTOR_NAME, PLUGIN_NAME, VAD_NAME, Settings
 from ..store.catalogue import Source
 from ..store.models import Models
 from ..store.progress import megabytes
 from .main import given_settings
 from .terminal import native_chatter_hidden, printable
+
+QUICK_SILENCE_END = 0.1  # seconds; less than one of the listener's chunks
+SHORTEST_PLAIN_SILENCE = 0.3
 
 
 def describe_machine(models: Models) -> dict[str, str]:
@@ -58,6 +61,7 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
         "Sentences": lambda: _sentences(settings),
         "Microphone": _microphones,
         "OVOS": _ovos,
+        "Turns": _turns,
     }
     for label, check in checks.items():
         try:
@@ -76,13 +80,14 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
     }
     block = {key: parsed.get(key, value) for key, value in given_settings(arguments).items()}
     config: dict[str, Any] = {
-        "stt": {"module": PLUGIN_NAME, "fallback_module": "", PLUGIN_NAME: block}
+        "stt": {"module": PLUGIN_NAME, "fallback_module": "", PLUGIN_NAME: block},
+        "listener": {"VAD": {"module": VAD_NAME}, "silence_end": QUICK_SILENCE_END},
     }
     if len(settings.household) > 1:
         config["stt"][PLUGIN_NAME].pop("lang", None)
         config["lang"], *config["secondary_langs"] = (each.tag for each in settings.household)
         # The listener reads the first place; its alpha releases read the second.
-        config["listener"] = {"audio_transformers": {DETECTOR_NAME: {}}}
+        config["listener"]["audio_transformers"] = {DETECTOR_NAME: {}}
         config["audio_transformers"] = {DETECTOR_NAME: {}}
     print("\nMerge this into ~/.config/mycroft/mycroft.conf, then restart the listener:\n")
     print(json.dumps(config, indent=2, ensure_ascii=False))
@@ -118,6 +123,16 @@ def _counts(lessons: Sequence[Lesson]) -> str:
 def _microphones() -> str:
     with native_chatter_hidden():
         return "; ".join(describe_microphones()) or "none found"
+
+
+def _turns() -> str:
+    vad, silence_end = configured_vad(), read_listener().silence_end
+    state = f"listener.VAD.module is {vad}, and silence_end {silence_end:g}"
+    if vad != VAD_NAME and silence_end < SHORTEST_PLAIN_SILENCE:
+        raise WhisperTFLiteError(f"{state}: any pause ends a command; set both as below")
+    if vad != VAD_NAME or silence_end > QUICK_SILENCE_END:
+        return f"{state}; with both as below, the assistant answers sooner"
+    return f"{state}: a turn ends when its sentence does"
 
 
 def _ovos() -> str:

@@ -65,6 +65,11 @@ def configured_module() -> str:
     return str((Configuration().get("stt") or {}).get("module"))
 
 
+def configured_vad() -> str:
+    listener = Configuration().get("listener") or {}
+    return str((listener.get("VAD") or {}).get("module"))
+
+
 def detector_is_enabled() -> bool:
     """The listener reads the first place; its alpha releases read the second."""
     config = dict(Configuration())

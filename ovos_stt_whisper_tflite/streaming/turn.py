@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..audio.vad import frames_in
-from .endpointing import VOICE_AT, is_fresh_sound
+from .endpointing import OPEN_AT, VOICE_AT, is_fresh_sound
 from .segmenter import seconds_at
-from .waits import LONG, USUAL, Readings, is_known_sentence, is_over
+from .waits import FOR_WORDS, USUAL, Readings, is_known_sentence, is_over
 
 SHORTEST_WORD = frames_in(0.13)
-ECHO_SECONDS = 0.1  # how long the rating stays up after the wake word
+# The end of the wake word is under way as the stream opens, and fades after the rewound chunks.
+ECHO_STARTS_BY = frames_in(0.16)
+ECHO_FADES_IN = 0.2  # seconds
 
 
 class Counts(NamedTuple):
@@ -36,23 +38,26 @@ class Turn:
         self.reports_speech = False
         self._frames = 0
         self._rating = 0.0
-        self._voice_stop = -math.inf
+        self._voice_start, self._voice_stop = math.inf, -math.inf
         self._voiced_frames = 0
         self._readings: Readings = None
         self._run = self._longest_run = 0  # of chunks reported as speech
 
     def push(self, ratings: Sequence[float], readings: Readings, counts: Counts) -> bool:
         """Takes a chunk's ratings, and returns whether to call it speech."""
+        may_resume = False
         for rating in ratings:
+            may_resume = is_fresh_sound(rating, self._rating, OPEN_AT)
             self._frames += 1
             self._voiced_frames += rating >= VOICE_AT
             if is_fresh_sound(rating, self._rating):
+                self._voice_start = min(self._voice_start, self._frames)
                 self._voice_stop, self._readings = self._frames, None
             self._rating = rating
         if readings is not None:  # otherwise the last stand, while a faint sound is read too
             self._readings = readings
 
-        if self._rating >= VOICE_AT:
+        if self._rating >= VOICE_AT or (may_resume and self.has_begun):
             self.reports_speech = True
         elif self.has_begun or self._is_a_word(counts):
             self.reports_speech = self._holds(counts)
@@ -74,8 +79,9 @@ class Turn:
         return bool(self._readings)
 
     def _is_only_an_echo(self, counts: Counts) -> bool:
-        rewound = counts.rewound * counts.chunk_seconds + ECHO_SECONDS
-        return seconds_at(self._voice_stop) <= rewound and not is_known_sentence(self._readings)
+        if self._voice_start > ECHO_STARTS_BY or is_known_sentence(self._readings):
+            return False
+        return seconds_at(self._voice_stop) <= counts.rewound * counts.chunk_seconds + ECHO_FADES_IN
 
     def _holds(self, counts: Counts) -> bool:
         # In hybrid mode the listener wants one chunk more than it is set to.
@@ -88,6 +94,7 @@ class Turn:
     def _count(self, counts: Counts) -> None:
         self._run = self._run + 1 if self.reports_speech else 0
         self._longest_run = max(self._longest_run, self._run)
-        if not self.reports_speech and self._silence > LONG + counts.to_end * counts.chunk_seconds:
+        longest_wait = FOR_WORDS + counts.to_end * counts.chunk_seconds
+        if not self.reports_speech and self._silence > longest_wait:
             self._longest_run = self._voiced_frames = 0  # not every host says that a turn is over
         self.has_begun = self._longest_run >= counts.to_begin

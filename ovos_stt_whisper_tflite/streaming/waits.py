@@ -13,7 +13,9 @@ from ..results import Match
 AT_ONCE = 0.15  # more than the closure of a "p" or a "t"
 BRIEF = 0.4
 USUAL = 0.7
+UNREAD = 0.76  # what a listener's count of 0.7 comes to, as there are no words to go by
 LONG = 1.8  # with the listener's own delays, about 2 s; and less than the pause that ends a phrase
+FOR_WORDS = 2.5  # after a cough or a beep; about as long as the listener waits in silence
 
 TRAILING_MARKS = ("...", "…", ",", "，", "、", "-", "—")
 SCRAP_LETTERS = 20
@@ -29,9 +31,9 @@ def is_over(readings: Readings, silence: float) -> bool:
 
 def wait_after(readings: Readings) -> float:
     if readings is None:
-        return USUAL
-    if not readings:  # a cough or a beep: the command is still to come
-        return LONG
+        return UNREAD
+    if not readings:
+        return FOR_WORDS
     last = readings[-1]
     if is_known_sentence(readings):
         return AT_ONCE if last.match is Match.WHOLE else BRIEF
@@ -57,13 +59,11 @@ def _may_be_an_opening(reading: Reading) -> bool:
 def _trails_off(reading: Reading) -> bool:
     if reading.text.endswith(TRAILING_MARKS):
         return True
-    if reading.text.endswith(("?", "？")):  # "What is it for?"
-        return False
-    text = reading.text.lower().rstrip(".!。")
+    text = reading.text.lower().rstrip(".!?。！？")
     words = _trailing_words().get(reading.language.code, ())
     if written_without_spaces(text[-1:]):
         return text.endswith(words)
-    return text.rpartition(" ")[2] in words
+    return any(word in words for word in (text.rpartition(" ")[2], *reading.other_last_words))
 
 
 @cache

@@ -13,6 +13,7 @@ from ..bias.grammar import Grammar
 from ..model import Decoding, Ending, LanguageGuess, Request
 from .judgement import gather_evidence
 from .language import guess_language
+from .last_words import other_last_words
 from .loops import is_one_word_again_and_again, loop_start, says_something_twice
 from .network import Network
 from .passes import Fed, Feed, Pass, Path, Track
@@ -65,6 +66,7 @@ def decode(run: Pass, track: Track, request: Request) -> Feeding[Decoding]:
         first_probability=evidence.token_probs[0],
         correction=correction,
         is_near_opening=bool(known and known.found_an_opening()),
+        other_last_words=other_last_words(network.tables.piece, best),
     )
 
 

@@ -27,6 +27,7 @@ REGRET_BEYOND_DOUBT = 2.5  # beyond the free reading's own doubt
 KNOWN_LETTER_REWARD = 0.3  # or "what {query}" would hide every sentence that starts with "what"
 COMPANY_DEPTH = 3.0  # how far behind the best candidate another is decoded with it
 MOST_ROWS = 40  # for one phrase; it bounds the time that unknown speech can take
+MOST_MARKS = 2  # or "... ... ..." would fit every sentence, and use up the rows
 # How much of the free reading an opening must account for, to be what was really said.
 LEAST_SHARE = 0.5
 STRAY_LETTERS = 2  # where Whisper would not end there: it finishes "what's the" as "what's there"
@@ -39,6 +40,7 @@ class Candidate(NamedTuple):
     regret: float = 0.0
     unfinished: bytes = b""  # the first bytes of a character
     letters: int = 0  # without spaces and marks
+    marks: int = 0  # tokens in a row, at its end, that have no letters
 
 
 class Option(NamedTuple):
@@ -140,8 +142,11 @@ class SentenceSearch:
             return
         tokens, shortlists = (*parent.tokens, token), (*parent.shortlists, offer)
         letters = parent.letters + len(self._spelling.key(text))
+        marks = parent.marks + 1 if text and letters == parent.letters else 0
+        if marks > MOST_MARKS:
+            return
         regret += parent.regret
-        child = Candidate(position, tokens, shortlists, regret, data[used:], letters)
+        child = Candidate(position, tokens, shortlists, regret, data[used:], letters, marks)
         if token == self._end:
             self._finish(child)
         elif ends_the_text(child.tokens, offer, self._piece, self._end):

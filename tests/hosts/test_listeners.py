@@ -5,10 +5,12 @@ import signal
 import pytest
 import soundfile
 
-from ovos_stt_whisper_tflite.settings import DETECTOR_NAME, PLUGIN_NAME
+from ovos_stt_whisper_tflite.settings import DETECTOR_NAME, PLUGIN_NAME, VAD_NAME
 
 from ..support.processes import run
-from ..support.speech import RATE, SAYS, clip, silence, words
+from ..support.speech import RATE, SAYS, clip, hesitant_timer, silence, words
+
+TURNS = {"VAD": {"module": VAD_NAME}, "silence_end": 0.1}
 
 
 def test_dinkum_hears_the_assistants_language(assistant, stack):
@@ -81,6 +83,19 @@ def test_dinkum_hears_follow_ups_that_have_no_wake_word(assistant, mode):
         text = ovos.heard()[0]
         assert text.split()[-2:] == SAYS[name].split()[-2:]
         assert len(text.split()) <= len(SAYS[name].split())
+
+
+def test_dinkum_waits_through_a_hesitation_and_hears_a_whole_follow_up(assistant, stack):
+    ovos = assistant(stack, {**TURNS, "hybrid_listen": True})
+    ovos.start_dinkum()
+    ovos.wake()
+    ovos.play("weather")
+    assert ovos.heard()[0] == SAYS["weather"]
+    ovos.play(*hesitant_timer())
+    assert ovos.heard()[0] == SAYS["timer"]
+
+    ovos.send("opm.vad.query")
+    assert VAD_NAME in ovos.wait_for("opm.vad.query.response", 10)["plugins"]
 
 
 def test_the_simple_listener_hears(assistant):

@@ -73,6 +73,12 @@ def test_options_from_an_earlier_turn_or_another_skill_do_not_count():
     assert options(says("tea or milk?"), BEGIN, says("a or b?", skill="other")) == {"tea", "milk"}
 
 
+def test_an_answer_is_final_unless_it_opens_another_option():
+    [lesson] = after(says("Jazz, jazz fusion or jazzercise?"), BEGIN).lessons()
+    assert {"yes", "no", "jazz fusion", "jazzercise"} <= set(lesson.final)
+    assert "Jazz" not in lesson.final
+
+
 def test_options_are_limited():
     text = ", ".join(f"dish {n}" for n in range(2 * MAX_OPTIONS)) + "?"
     assert len(options(says(text), BEGIN)) == MAX_OPTIONS

@@ -104,3 +104,71 @@ def test_cancelling_reaches_the_reading_in_progress(reader):
     hear(transcription, joined("lights", 3))
     transcription.cancel()
     assert reader.reads[0].future.cancelled()
+
+
+def until_a_glance(transcription, reader, audio):
+    """Feeds frames until a reading starts, and returns the rest."""
+    before = len(reader.reads)
+    while len(reader.reads) == before:
+        hear(transcription, audio[:512])
+        assert not transcription.glance()
+        audio = audio[512:]
+    return audio
+
+
+@pytest.fixture
+def glancing(reader):
+    """It has started on a phrase whose voice is fading."""
+    transcription, audio = Transcription(reader), joined(tight("timer"), 1)
+    hear(transcription, audio[: -RATE - 1024])
+    rest = until_a_glance(transcription, reader, audio[-RATE - 1024 :])
+    assert len(rest) > 0.85 * RATE
+    return transcription
+
+
+def test_a_glance_is_the_text_of_a_stream_that_ends_on_it(reader, glancing):
+    assert glancing.glance() is None
+    reader.answer("early")
+    hear(glancing, silence(0.13))
+    assert [reading.text for reading in glancing.glance()] == ["early"]
+    glancing.finish()
+    assert ([segment.text for segment in glancing.segments()], len(reader.reads)) == (["early"], 1)
+
+
+def test_a_glance_does_not_stand_for_speech_that_follows_it(reader, glancing):
+    reader.answer("early")
+    hear(glancing, tight("thanks"))
+    assert glancing.glance() is None
+    glancing.finish()
+    assert hear(glancing, silence(0)) == []
+    reader.answer("all of it")
+    assert hear(glancing, silence(0)) == ["all of it"]
+
+
+@pytest.mark.parametrize(("is_quick", "reads"), [(True, 2), (False, 1)])
+def test_only_a_quick_model_reads_again_with_the_hangover(reader, glancing, is_quick, reads):
+    if is_quick:
+        reader.answer("early")
+    hear(glancing, silence(0.6))
+    reader.answer("last")
+    assert (hear(glancing, silence(2)), len(reader.reads)) == (["last"], reads)
+    assert [reading.text for reading in glancing.glance()] == ["last"]
+
+
+def test_a_slow_model_is_spared_the_dips_between_words():
+    def reads(reader):
+        transcription, audio = Transcription(reader), clip("austen-1")
+        for start in range(0, len(audio), 512):
+            hear(transcription, audio[start : start + 512])
+            transcription.glance()
+        return len(reader.reads)
+
+    assert reads(ScriptedReader()) < reads(ScriptedReader("at once"))
+
+
+def test_a_failed_glance_is_raised_with_the_text_and_not_before(reader, glancing):
+    reader.reads[-1].future.set_exception(MemoryError())
+    assert glancing.glance() is None
+    glancing.finish()
+    with pytest.raises(MemoryError):
+        list(glancing.segments())

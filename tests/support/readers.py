@@ -30,3 +30,9 @@ class ScriptedReader:
 
     def expect_command(self):
         self.expects_commands = True
+
+
+def reading_of(text, grammar=None, lang="en", confidence=0.9, is_near_opening=False):
+    parse = grammar.recognise(text) if grammar else None
+    language = parse_language(lang)
+    return Reading(None, text, (), language, 1.0, 1.0, confidence, parse, is_near_opening)

@@ -52,6 +52,12 @@ def tight(name):
     return clip(name)[loud[0] : loud[-1]]
 
 
+def hesitant_timer():
+    """The parts of "set a timer for ... 10 minutes"."""
+    before, after = np.split(tight("timer"), [round(1.11 * RATE)])
+    return before, 1.1, after
+
+
 def pcm(audio):
     return (audio * 32768).round().clip(-32768, 32767).astype("<i2").tobytes()
 

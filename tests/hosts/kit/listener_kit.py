@@ -13,6 +13,7 @@ from slow_board import slow_down
 
 SPEECH, WAKE, PLAYED = (Path.home() / name for name in ("speech.pcm", "wake", "played"))
 WAKE_CHUNK = 3
+VAD_CONFIGS = []
 
 if factor := os.environ.get("KIT_SLOWDOWN"):
     slow_down(float(factor))
