@@ -37,6 +37,8 @@ def wait_after(readings: Readings) -> float:
     last = readings[-1]
     if is_known_sentence(readings):
         return AT_ONCE if last.match is Match.WHOLE else BRIEF
+    if len(readings) == 1 and _bare_text(last) in _words("complete", last):
+        return USUAL
     if _trails_off(last) or (len(readings) == 1 and _may_be_an_opening(last)):
         return LONG
     return USUAL
@@ -59,14 +61,20 @@ def _may_be_an_opening(reading: Reading) -> bool:
 def _trails_off(reading: Reading) -> bool:
     if reading.text.endswith(TRAILING_MARKS):
         return True
-    text = reading.text.lower().rstrip(".!?。！？")
-    words = _trailing_words().get(reading.language.code, ())
+    text, words = _bare_text(reading), _words("trailing", reading)
     if written_without_spaces(text[-1:]):
         return text.endswith(words)
     return any(word in words for word in (text.rpartition(" ")[2], *reading.other_last_words))
 
 
+def _bare_text(reading: Reading) -> str:
+    return reading.text.lower().strip("¡¿.!?。！？")
+
+
+def _words(kind: str, reading: Reading) -> tuple[str, ...]:
+    return tuple(_tables()[kind].get(reading.language.code, "").split())
+
+
 @cache
-def _trailing_words() -> dict[str, tuple[str, ...]]:
-    table = tomllib.loads(Path(__file__).with_name("trailing_words.toml").read_text("utf-8"))
-    return {code: tuple(words.split()) for code, words in table.items()}
+def _tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

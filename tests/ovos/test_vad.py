@@ -141,7 +141,7 @@ def test_an_awaited_answer_ends_the_turn_at_once_though_sentences_extend_it(read
         questions.hear(message, 0)
     stt._service.pipeline.knowledge.await_answer(questions.lessons())
     [(text, asked)] = turns(stt, audio)
-    assert (text, asked - end < 0.5, unasked - end > 1.7) == ("yes", True, True)
+    assert (text, asked - end < 0.5, unasked - end > 0.7) == ("yes", True, True)
 
 
 @pytest.mark.parametrize("pre_wake", [False, True])

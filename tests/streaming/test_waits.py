@@ -22,6 +22,7 @@ HOME = grammar_of(
     "play {song}",
     "add {item} to my list",
     "what are you for",
+    "stop the music",
 )
 
 
@@ -38,6 +39,9 @@ HOME = grammar_of(
         ("Play Yellow Submarine.", USUAL),
         ("Play the", LONG),
         ("Turn on", LONG),
+        ("Turn.", LONG),
+        ("Stop!", USUAL),
+        ("Stop the", LONG),
         ("Set a timer for 5.", LONG),
         ("What's the?", LONG),
         ("Turn on the radio.", USUAL),
@@ -63,6 +67,8 @@ def test_the_wait_follows_how_the_text_stands_to_the_known_sentences(text, wait)
         ("de", "Stell einen Timer für", True),
         ("de", "Schalte das Radio ein.", False),
         ("es", "Pon una alarma a las", True),
+        ("es", "¡Para!", False),
+        ("es", "Una alarma para", True),
         ("es", "Despiértame a la una.", False),
         ("ru", "Поставь таймер на.", True),
         ("zh", "打开灯和。", True),
