@@ -9,7 +9,8 @@ from . import corpus
 from .corpus import RATE
 from .voices import silence
 
-LEAD_SECONDS = 0.6  # the wake word is recognised within this
+LEAD_SECONDS = 0.6
+WAKE_SECONDS = 0.35  # the wake word ends here, and is recognised at once
 TAIL_SECONDS = 4.0
 HESITATION_SECONDS = 1.1
 FEWEST_WORDS = 3  # for a hesitation to be in mid-sentence
@@ -41,7 +42,7 @@ def middle_of(audio, words):
     return min(places, key=lambda place: audio[place - 120 : place + 120].std())
 
 
-def scene(kind, clip, noise, snr, seed, hesitate_at=None):
+def scene(kind, clip, noise, snr, seed, hesitate_at=None, wake_word=None):
     audio = clip.read()
     start, stop = speech_bounds(audio)
     level = audio[start:stop].std()
@@ -51,6 +52,9 @@ def scene(kind, clip, noise, snr, seed, hesitate_at=None):
 
     chance, skipped = np.random.default_rng(seed), max(0, start - 3000)
     lead = silence(LEAD_SECONDS + chance.uniform(0, 0.128))  # speech ends anywhere in a chunk
+    if wake_word is not None:
+        ending = wake_word[: speech_bounds(wake_word)[1]][-round(WAKE_SECONDS * RATE) :]
+        lead = np.concatenate([ending * level / ending.std(), lead[len(ending) // 2 :]])
     audio = np.concatenate([lead, audio[skipped:], silence(TAIL_SECONDS)])
     room = np.resize(np.roll(noise, chance.integers(len(noise))), len(audio))
     audio += room * level / room.std() * 10 ** (-snr / 20)

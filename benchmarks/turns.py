@@ -1,7 +1,7 @@
 """From the end of speech to the bus, under the real listener with audio paced in real time.
 
 Each set-up has a listener and a bus of its own, and those named run at once. The corpus needs
-`sentences/<language>.txt` beside its commands.
+`sentences/<language>.txt` beside its commands. Every other turn opens with the end of a wake word.
 """
 
 import random
@@ -67,10 +67,13 @@ def make_scenes(options, code):
             if len(words := [word for each in segments for word in each.words]) >= FEWEST_WORDS:
                 parts.append((HESITANT, clip, middle_of(audio, words)))
     noises = [clip.read() for clip in corpus.load(root, ["noise-for-mixing"], "all")]
-    return [
-        scene(kind, clip, noises[seed % len(noises)], options.snr, seed, place)
-        for seed, (kind, clip, place) in enumerate(parts)
-    ]
+    wake_words = [clip.read() for clip in corpus.load(root, ["en-keywords"], split)]
+    scenes = []
+    for seed, (kind, clip, place) in enumerate(parts):
+        wake_word = wake_words[seed % len(wake_words)] if seed % 2 else None
+        noise = noises[seed % len(noises)]
+        scenes.append(scene(kind, clip, noise, options.snr, seed, place, wake_word))
+    return scenes
 
 
 def play(assistant, scene):
@@ -134,7 +137,7 @@ def print_results(scenes, outcomes, failures):
 def main():
     parser = report.parser(__doc__)
     parser.add_argument("--setups", nargs="+", choices=SETUPS, default=["stock", "ours"])
-    parser.add_argument("--langs", nargs="+", default=["en", "de"])
+    parser.add_argument("--langs", nargs="+", default=["en", "de", "es"])
     parser.add_argument("--snr", type=float, default=25, help="dB of speech over the room")
     parser.add_argument("--others", type=int, default=30, help="clips of other speech a language")
     parser.add_argument("--failures", action="store_true", help="list what was cut short")

@@ -8,13 +8,14 @@ is only noted, and the next chunk decides what it meant.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
-    from .utterance import Progress, Utterance
+    from .utterance import Utterance
 
 # Seconds since the last chunk; they come about eight times a second.
 FLOWING = 2.0  # up to here a start from another thread interrupts nothing
@@ -87,12 +88,11 @@ class Capture:
             self._starts.clear()
             self._brackets.pop(call.caller, None)
 
-    def progress(self, caller: object, chunk: bytes) -> Progress | None:
-        """None unless the caller has just added this chunk to an utterance that is being read."""
+    @contextmanager
+    def utterance_of(self, caller: object) -> Iterator[Utterance | None]:
+        """The one that this caller is feeding, which no other thread can end meanwhile."""
         with self._lock:
-            if caller is not self._last_chunk.caller or not self._utterance:
-                return None
-            return self._utterance.progress(chunk)
+            yield self._utterance if caller is self._last_chunk.caller else None
 
     def note_own_audio(self, caller: object) -> None:
         """The caller has brought audio of its own, so any start that it made was for that."""

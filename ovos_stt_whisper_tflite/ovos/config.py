@@ -12,7 +12,14 @@ from ovos_config import Configuration
 from ..audio.pcm import PcmFormat
 from ..errors import LanguageError, SettingsError
 from ..languages import is_auto, parse_language
-from ..settings import DETECTOR_NAME, PARSERS, PLUGIN_NAME, parse_setting, unknown_key_message
+from ..settings import (
+    DETECTOR_NAME,
+    PARSERS,
+    PLUGIN_NAME,
+    VAD_NAME,
+    parse_setting,
+    unknown_key_message,
+)
 
 LOG = logging.getLogger(__name__)
 
@@ -91,6 +98,7 @@ class Listener:
     speech_begin: float = 0.3
     rewound_chunks: int = 3  # that open a stream, from before the wake word was recognised
     is_continuous: bool = False
+    has_our_vad: bool = False
 
 
 def read_listener() -> Listener:
@@ -98,7 +106,7 @@ def read_listener() -> Listener:
 
     def number(key: str, default: float) -> float:
         value = given.get(key)
-        return default if value is None else float(value)
+        return default if value in (None, "") else float(value)
 
     try:
         rate = int(given.get("sample_rate") or usual.format.rate)
@@ -110,7 +118,10 @@ def read_listener() -> Listener:
     except (TypeError, ValueError) as error:
         raise SettingsError(f"a number in the listener's settings is not one: {error}") from None
     continuous = bool(given.get("continuous_listen"))
-    return Listener(PcmFormat(rate, width), silence_end, timeout, speech_begin, rewound, continuous)
+    pcm_format, has_our_vad = PcmFormat(rate, width), configured_vad() == VAD_NAME
+    return Listener(
+        pcm_format, silence_end, timeout, speech_begin, rewound, continuous, has_our_vad
+    )
 
 
 def system_language() -> str | None:

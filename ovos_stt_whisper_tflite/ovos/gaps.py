@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..audio.pcm import pcm_blocks
 from ..errors import AudioError
 from ..streaming.segmenter import trailing_silence
+from ..streaming.waits import USUAL
 from .config import Listener
 
 CHUNK_SECONDS = 0.128  # the listener's counts are this coarse
@@ -28,7 +29,7 @@ class Gap(NamedTuple):
 def utterance_start(pcm: bytes, gaps: Sequence[Gap], listener: Listener) -> int | None:
     """The offset of the last gap that ended an utterance. It raises rather than guess."""
     bytes_per_second = listener.format.bytes_per_second
-    closing_silence = max(listener.silence_end, SHORTEST_END)
+    closing_silence = max(listener.silence_end, USUAL if listener.has_our_vad else SHORTEST_END)
 
     def silence_before(offset: int) -> float:
         look_back = math.ceil(LOOK_BACK_SECONDS + closing_silence) * bytes_per_second

@@ -1,18 +1,20 @@
 """Behind the VAD plugin: which chunks make a turn, and who has rated them. No thread or clock."""
 
 from collections import deque
+from contextlib import nullcontext
+from weakref import WeakSet
 
 from ..audio.pcm import PcmDecoder, pcm_blocks
 from ..audio.vad import Framer, VoiceDetector
 from ..streaming.endpointing import UTTERANCE
 from ..streaming.segmenter import Segmenter, seconds_at
-from ..streaming.turn import Counts, Turn, chunks_in
-from .capture import FLOWING, Call
+from ..streaming.turn import Audience, Chunk, Counts, Turn, chunks_in
+from .capture import FLOWING, Call, State
 from .config import Listener
 from .handover import handed_capture, leave_onset
-from .utterance import Progress
+from .utterance import Utterance
 
-MISSED_CHUNKS = 2.5  # a longer gap before a command is the time that the wake word took
+WAKE_WORD_GAP = 0.2  # seconds; the VAD misses the chunks that go to the wake word's engine
 ONSET_SECONDS = 0.8  # kept from before the speech that the listener needs to begin
 CONTINUOUS_REWINDS = 3  # that mode keeps so many times the usual chunks
 
@@ -23,6 +25,7 @@ class TurnKeeper:
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._last_time = 0.0
+        self._followed: WeakSet[Utterance] = WeakSet()
         self.reset()
 
     def reset(self) -> None:
@@ -35,24 +38,33 @@ class TurnKeeper:
     def is_speech(self, call: Call, chunk: bytes) -> bool:
         if not chunk:
             return self._turn.reports_speech
-        counts = self._counts(chunk)
-        longest_gap = FLOWING if self._turn.has_begun else MISSED_CHUNKS * counts.chunk_seconds
-        if call.time - self._last_time > longest_gap:
-            self.reset()
-        self._last_time = call.time
-        if self._is_sent_again(chunk):
-            return True
-
-        capture = handed_capture()
-        shared = capture.progress(call.caller, chunk) if capture else None
-        ratings, readings = shared or self._rate(chunk)
-        if self._turn.has_begun:
-            self._early_chunks.clear()
-        else:
+        capture, counts = handed_capture(), self._counts(chunk)
+        is_idle = capture is not None and capture.state is State.IDLE
+        with capture.utterance_of(call.caller) if capture else nullcontext() as utterance:
+            self._allow_for_gap(call.time - self._last_time - counts.chunk_seconds, utterance)
+            self._last_time = call.time
+            if self._is_sent_again(chunk):
+                return True
             self._keep(chunk, counts)
-        is_speech = self._turn.push(ratings, readings, counts)
-        leave_onset(b"".join(self._early_chunks) if is_speech and not shared else b"")
+            shared = utterance.share(chunk) if utterance else None
+            is_speech = self._turn.push(shared or self._rate(chunk, is_idle), counts)
+            if utterance and shared and self._turn.is_past_an_echo(counts):
+                utterance.drop_echo()
+        leave_onset(b"".join(self._early_chunks) if is_speech and not utterance else b"")
         return is_speech
+
+    def _allow_for_gap(self, seconds: float, utterance: Utterance | None) -> None:
+        """Not every turn ends in `reset`. But within one utterance, a gap is only a stall."""
+        has_begun = self._turn.has_begun
+        if utterance:
+            is_follow_up = has_begun and seconds <= WAKE_WORD_GAP
+            if utterance not in self._followed and not is_follow_up:
+                self.reset()
+            self._followed.add(utterance)
+        elif not has_begun and seconds > WAKE_WORD_GAP:
+            self.reset()
+        elif seconds > FLOWING:
+            self._turn.start_again()
 
     def _counts(self, chunk: bytes) -> Counts:
         listener = self._listener
@@ -61,11 +73,14 @@ class TurnKeeper:
         to_end = chunks_in(listener.silence_end, seconds)
         return Counts(seconds, to_begin, to_end, listener.rewound_chunks)
 
-    def _rate(self, chunk: bytes) -> Progress:
-        frames = self._framer.frames(self._decoder.decode(chunk))
-        return Progress(self._detector.rate(frames), readings=None)
+    def _rate(self, chunk: bytes, is_idle: bool) -> Chunk:
+        ratings = self._detector.rate(self._framer.frames(self._decoder.decode(chunk)))
+        return Chunk(ratings, audience=Audience.NOBODY if is_idle else Audience.UNKNOWN)
 
     def _keep(self, chunk: bytes, counts: Counts) -> None:
+        if self._turn.has_begun:
+            self._early_chunks.clear()
+            return
         self._early_chunks.append(chunk)
         onset = counts.to_begin + chunks_in(ONSET_SECONDS, counts.chunk_seconds)
         if len(self._early_chunks) > max(onset, CONTINUOUS_REWINDS * counts.rewound):

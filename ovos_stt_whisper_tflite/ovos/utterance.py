@@ -8,11 +8,11 @@ from ..audio.pcm import PcmDecoder, pcm_blocks
 from ..errors import LimitError
 from ..languages import Language
 from ..pipeline import Pipeline
-from ..reader import Reading
 from ..results import Segment, Transcript
 from ..store.models import Patience
 from ..streaming.recording import read_recording
 from ..streaming.transcription import Transcription
+from ..streaming.turn import Audience, Chunk
 from .config import Listener
 from .gaps import Gap, utterance_start
 
@@ -37,13 +37,6 @@ class Heard(NamedTuple):
         return _among(languages, self.candidates) and _among(chosen, languages)
 
 
-class Progress(NamedTuple):
-    """How the utterance stands after a chunk."""
-
-    ratings: list[float]  # of that chunk's frames
-    readings: list[Reading] | None  # the last ones; None while some speech is unread
-
-
 class Utterance:
     def __init__(
         self, pipeline: Pipeline, listener: Listener, lang: str, expected: tuple[Language, ...]
@@ -59,6 +52,7 @@ class Utterance:
         self._early_segments: list[Segment] = []
         self._early_is_whole = False
         self._unshared_chunk: bytes | None = None
+        self._has_dropped_echo = False
         self._heard: Heard | None = None
         self._asking = threading.Lock()
 
@@ -77,12 +71,18 @@ class Utterance:
         if (self._early.waiting_seconds if self._early else self._kept_seconds) > BACKLOG_SECONDS:
             raise LimitError("over 2 hours of audio are waiting to be decoded; send less")
 
-    def progress(self, chunk: bytes) -> Progress | None:
+    def share(self, chunk: bytes) -> Chunk | None:
         """For the VAD, once, if this is the chunk that has just been added and rated."""
         added, self._unshared_chunk = self._unshared_chunk, None
         if not self._early or chunk != added:
             return None
-        return Progress(self._early.latest_ratings, self._early.glance())
+        return Chunk(self._early.latest_ratings, self._early.glance(), Audience.READER)
+
+    def drop_echo(self) -> None:
+        """The voice so far was the end of the wake word, which Whisper would make a word of."""
+        if self._early and not self._has_dropped_echo:
+            self._early.drop()
+            self._has_dropped_echo = True
 
     def note_gap(self, seconds: float) -> None:
         """For a fallback: what has come so far may have been an utterance of its own."""
@@ -95,6 +95,8 @@ class Utterance:
             # Past KEPT_SECONDS, only the early decode knows whether any speech is out of reach.
             if self._early and (_among(languages, self._expected) or self._lost_seconds):
                 self._heard = self._finish_early(self._early)
+                if self._has_dropped_echo and not self._early_segments:
+                    self._heard = None  # it may have been a word after all
             self.cancel()
             if not self._heard or not self._heard.answers(languages):
                 self._heard = self._read_again(languages)

@@ -12,6 +12,7 @@ SURE_AT = 0.98  # from here a rating has not begun to fall
 PRE_ROLL = frames_in(0.5)
 LEAD_IN = frames_in(0.3)  # of silence, imagined before a stream: Whisper misses an abrupt start
 HANGOVER = frames_in(0.26)
+FADE = frames_in(0.1)
 LONGEST = frames_in(28)
 OVERLAP = frames_in(4)  # heard twice where speech never pauses, so that no word is cut
 
@@ -99,6 +100,10 @@ class Endpointer:
             self._start, self._follows_on = self._now - OVERLAP, True
             return span
         return None
+
+    def drop(self) -> None:
+        """Forget the phrase in progress. The next one's pre-roll may start once it has faded."""
+        self._start, self._last_stop = None, min(self._now, self.sound_stop + FADE)
 
     def close(self) -> Span | None:
         """End the phrase in progress, if there is one."""

@@ -117,6 +117,9 @@ class Segmenter:
             self._first_frame += 1
         return phrases
 
+    def drop(self) -> None:
+        self._endpointer.drop()
+
     def finish(self) -> list[Phrase]:
         phrases = self.feed(np.zeros(-len(self._framer.rest) % FRAME_SAMPLES, np.float32))
         span = self._endpointer.close()

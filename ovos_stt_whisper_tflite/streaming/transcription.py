@@ -66,6 +66,11 @@ class Transcription:
         """Ends the phrase in progress."""
         self._queue(self._segmenter.finish())
 
+    def drop(self) -> None:
+        """Forgets the phrase in progress, which must be the first."""
+        self._segmenter.drop()
+        self.cancel()
+
     def cancel(self) -> None:
         if self._look:
             self._look.future.cancel()

@@ -13,7 +13,7 @@ from ovos_stt_whisper_tflite import (
     AudioError,
 )
 from ovos_stt_whisper_tflite.ovos import capture
-from ovos_stt_whisper_tflite.settings import PLUGIN_NAME
+from ovos_stt_whisper_tflite.settings import PLUGIN_NAME, VAD_NAME
 
 from ..support.listener import audio_data, feed, said
 from ..support.models import kept_names, our_threads
@@ -185,6 +185,16 @@ def test_a_fallback_that_cannot_tell_a_stall_from_an_end_says_so(fallback, pass_
     feed(fallback, clip("door"))
     with pytest.raises(AudioError, match="unclear where the command starts"):
         fallback.transcribe()
+
+
+def test_a_fallback_allows_for_our_vads_wait(make, assistant_config, pass_time):
+    listener = {"VAD": {"module": VAD_NAME}, "silence_end": 0.1}
+    assistant_config(stt={"module": "another", "fallback_module": PLUGIN_NAME}, listener=listener)
+    stt = make()
+    feed(stt, joined(tight("lights"), 0.55))
+    pass_time(1.5)
+    feed(stt, joined(tight("thanks"), 0.8))
+    assert said(stt.transcribe()) == f"{SAYS['lights']} {SAYS['thanks']}"
 
 
 def test_a_fallback_never_repeats_a_command_that_was_answered(fallback, pass_time):

@@ -69,14 +69,14 @@ def ready(make, model_dir):
 
 @pytest.fixture
 def turns(assistant_config, pass_time):
-    def run(stt, audio, wakes=(LEAD / 2,), chunk_size=4096, waits=True, **listener):
+    def run(stt, audio, wakes=(LEAD / 2,), chunk_size=4096, waits=True, events=None, **listener):
         def between_chunks(seconds):
             pass_time(seconds)
             if waits:
                 await_reading(stt)
 
         assistant_config(listener={"silence_end": 0.1, **listener})
-        return listen(stt, WhisperTFLiteVAD(), audio, between_chunks, wakes, chunk_size)
+        return listen(stt, WhisperTFLiteVAD(), audio, between_chunks, wakes, chunk_size, events)
 
     return run
 
@@ -144,13 +144,44 @@ def test_an_awaited_answer_ends_the_turn_at_once_though_sentences_extend_it(read
     assert (text, asked - end < 0.5, unasked - end > 0.7) == ("yes", True, True)
 
 
+@pytest.mark.parametrize("pause", [0.4, 1.5])
 @pytest.mark.parametrize("pre_wake", [False, True])
-def test_the_end_of_the_wake_word_does_not_start_the_wait(ready, turns, pre_wake):
+def test_the_end_of_the_wake_word_is_no_part_of_the_command(ready, turns, pre_wake, pause):
     wake_word = tight("thanks")
-    audio, _ = room(wake_word, 1.5, tight("timer"))
+    audio, _ = room(wake_word, pause, tight("timer"))
     wakes = [LEAD + len(wake_word) / RATE]
     [(text, _)] = turns(ready(), audio, wakes, vad_pre_wake_enabled=pre_wake)
-    assert words(text).endswith(SAYS["timer"])
+    assert words(text) == SAYS["timer"]
+
+
+def test_a_word_that_was_taken_for_that_echo_is_sent_if_nothing_follows(ready, turns):
+    no = tight("no-no-no")[round(0.82 * RATE) : round(1.12 * RATE)]
+    audio, end = room(no, lead=7 * 0.128)
+    [(text, time)] = turns(ready(), audio, wakes=[8.5 * 0.128])  # all of it is rewound
+    assert (text, time - end > 2) == ("no", True)
+
+
+@pytest.mark.parametrize("is_ours", [True, False])
+@pytest.mark.parametrize("stall_at", [1.0, 1.9, 2.1, 2.3])
+def test_a_stall_in_the_listener_cuts_nothing(
+    ready, other_stt, turns, pass_time, is_ours, stall_at
+):
+    before, _, after = hesitant_timer()
+    stt, events = ready() if is_ours else other_stt, {stall_at: lambda _: pass_time(2.5)}
+    [(text, _)] = turns(stt, room(before, 0.45, after)[0], waits=is_ours, events=events)
+    assert words(text) == SAYS["timer"]
+
+
+def test_the_end_of_a_recording_is_no_command(ready, turns):
+    first, _ = room(tight("timer"))
+    second, end = room(tight("weather"))
+    offset = len(first) / RATE
+    events = {
+        offset: lambda loop: loop.start_recording("memo"),
+        offset + end + 0.1: lambda loop: loop.stop_recording(),
+    }
+    sent = turns(ready(), joined(first, second), events=events, continuous_listen=True)
+    assert [words(text) for text, _ in sent] == [SAYS["timer"]]
 
 
 def test_silence_is_left_to_the_listeners_timeout(ready, turns):

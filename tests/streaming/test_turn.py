@@ -1,9 +1,10 @@
 """What a listener that counts chunks makes of a turn. Ratings and readings are the test's own."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ovos_stt_whisper_tflite.streaming.turn import Counts, Turn, chunks_in
+from ovos_stt_whisper_tflite.streaming.turn import Audience, Chunk, Counts, Turn, chunks_in
 from ovos_stt_whisper_tflite.streaming.waits import UNREAD, wait_after
 
 from ..support.grammars import grammar_of
@@ -22,7 +23,7 @@ def frames(*stretches):
     return [rating for rating, seconds in stretches for _ in range(round(seconds / FRAME))]
 
 
-def end_of_command(ratings, readings, silence_end=0.1, size=4, late=1):
+def end_of_command(ratings, readings, silence_end=0.1, size=4, late=1, audience=Audience.UNKNOWN):
     """In seconds; None if it never began. Readings come `late` chunks after the voice."""
     ratings, seconds = [*ratings, *frames((0, 6))], size * FRAME
     counts = Counts(seconds, chunks_in(0.3, seconds), chunks_in(silence_end, seconds), 3)
@@ -30,7 +31,8 @@ def end_of_command(ratings, readings, silence_end=0.1, size=4, late=1):
     for start in range(0, len(ratings) - size, size):
         chunk = ratings[start : start + size]
         quiet_chunks = 0 if max(chunk) >= 0.5 else quiet_chunks + 1
-        is_speech = turn.push(chunk, readings if quiet_chunks >= late else None, counts)
+        read = readings if quiet_chunks >= late else None
+        is_speech = turn.push(Chunk(chunk, read, audience), counts)
         if to_begin > 0:
             to_begin = to_begin - seconds if is_speech else 0.3
         elif is_speech:
@@ -63,10 +65,22 @@ def test_a_late_reading_changes_nothing(readings, silence_end):
     assert late == end_of_command(ratings, None, silence_end)
 
 
-@given(st.sampled_from([WHOLE, OTHER, None]), st.sampled_from([0.1, 0.7]), st.integers(0, 3))
+@given(st.sampled_from([WHOLE, OTHER]), st.sampled_from([0.1, 0.7]), st.integers(0, 3))
 def test_a_word_too_short_for_the_listener_still_makes_a_command(readings, silence_end, offset):
     ratings = [0.0] * (32 + offset) + frames((1, 0.16))
     assert end_of_command(ratings, readings, silence_end) - len(ratings) * FRAME < 1.2
+
+
+@pytest.mark.parametrize(
+    ("rating", "audience", "is_prompt"),
+    [(1, Audience.UNKNOWN, True), (0.7, Audience.UNKNOWN, False), (1, Audience.READER, False)],
+)
+def test_a_short_unread_sound_ends_a_turn_only_if_it_is_a_clear_word_that_nobody_will_read(
+    rating, audience, is_prompt
+):
+    ratings = frames((0, 1), (rating, 0.23))
+    wait = end_of_command(ratings, None, audience=audience) - len(ratings) * FRAME
+    assert (wait < 1, wait < 2) == (is_prompt, True)
 
 
 def test_a_click_begins_no_command():
@@ -80,7 +94,12 @@ def test_the_end_of_the_wake_word_leaves_time_to_speak(readings, echo, silence_e
 
 
 def test_a_known_word_straight_after_the_wake_word_is_no_echo():
-    assert end_of_command(frames((1, 0.45)), WHOLE) < 0.8
+    assert end_of_command(frames((1, 0.55)), WHOLE) < 0.9
+
+
+def test_the_last_word_of_a_skills_question_is_no_answer():
+    ratings = frames((1, 0.4), (0, 1.5), (1, 0.5))
+    assert end_of_command(ratings, WHOLE) > len(ratings) * FRAME
 
 
 def test_a_falling_rating_is_silence_and_a_rising_one_is_not():
@@ -92,5 +111,5 @@ def test_a_falling_rating_is_silence_and_a_rising_one_is_not():
 def test_a_host_that_never_resets_gets_no_command_from_a_later_click():
     turn, counts = Turn(), Counts(4 * FRAME, 3, 1, 3)
     ratings = frames((0, 1.024), (1, 1.024), (0, 4.096), (0.9, 0.064), (0, UNREAD))
-    verdicts = [turn.push(ratings[n : n + 4], None, counts) for n in range(0, len(ratings), 4)]
+    verdicts = [turn.push(Chunk(ratings[n : n + 4]), counts) for n in range(0, len(ratings), 4)]
     assert verdicts[48:].count(True) == 1

@@ -56,10 +56,20 @@ def await_reading(stt):
         wait([look])
 
 
-def listen(stt, vad, audio, between_chunks, wakes=(0.0,), chunk_size=4096):
-    """What it sends to the bus, with the assistant's config. `between_chunks` gets their length."""
+def listen(stt, vad, audio, between_chunks, wakes=(0.0,), chunk_size=4096, events=None):
+    """What it sends to the bus, with the assistant's config.
+
+    `between_chunks` gets their length. `events` are functions of the loop, by their time.
+    """
     given, sent = Configuration()["listener"], []
-    room = Room(audio, wakes, chunk_size, between_chunks)
+    events = dict(events or {})
+
+    def before_a_chunk(seconds):
+        between_chunks(seconds)
+        for time in [time for time in events if time <= room.now]:
+            events.pop(time)(loop)
+
+    room = Room(audio, wakes, chunk_size, before_a_chunk)
     feeds = dict.fromkeys(["feed_audio", "feed_hotword", "feed_speech"], len)
     loop = DinkumVoiceLoop(
         mic=room,
