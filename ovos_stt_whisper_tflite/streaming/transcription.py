@@ -15,6 +15,7 @@ from .endpointing import OPEN_AT, UTTERANCE, PausePolicy, Span, is_fresh_sound
 from .segmenter import Phrase, Segmenter, seconds_at
 
 PARTIAL_EVERY = frames_in(0.2)
+OPENING_BURST = frames_in(0.5)  # a listener sends its rewound chunks faster than any model reads
 
 
 @dataclass
@@ -112,7 +113,7 @@ class Transcription:
         if look and not look.future.done():
             if look.in_mid_speech and not paused:
                 return  # a partial may lag behind the speech, but must not hold up the final
-            self._is_slow |= look.is_glance
+            self._is_slow |= look.is_glance and look.span.stop > OPENING_BURST
             self.cancel()
         if paused or (partials and span.stop - self._last_look_stop >= PARTIAL_EVERY):
             self._last_look_stop = span.stop

@@ -3,6 +3,7 @@
 import pytest
 
 from ovos_stt_whisper_tflite import Word
+from ovos_stt_whisper_tflite.streaming.endpointing import OPEN_AT
 from ovos_stt_whisper_tflite.streaming.transcription import Transcription
 
 from ..support.readers import ScriptedReader
@@ -157,13 +158,23 @@ def test_only_a_quick_model_reads_again_with_the_hangover(reader, glancing, is_q
 
 def test_a_slow_model_is_spared_the_dips_between_words():
     def reads(reader):
-        transcription, audio = Transcription(reader), clip("austen-1")
+        transcription, audio = Transcription(reader), joined(0.512, "austen-1")
         for start in range(0, len(audio), 512):
             hear(transcription, audio[start : start + 512])
             transcription.glance()
         return len(reader.reads)
 
     assert reads(ScriptedReader()) < reads(ScriptedReader("at once"))
+
+
+def test_a_glance_lost_in_the_rewound_chunks_does_not_make_the_model_slow(reader):
+    transcription = Transcription(reader)
+    until_a_glance(transcription, reader, joined(tight("stop")[-4000:], 0.2))
+    speech = joined(tight("lights"), 1)
+    hear(transcription, speech[: -RATE - 1024])
+    assert reader.reads[0].future.cancelled()
+    until_a_glance(transcription, reader, speech[-RATE - 1024 :])
+    assert reader.reads[-1].phrase.voice[-1] > OPEN_AT
 
 
 def test_a_failed_glance_is_raised_with_the_text_and_not_before(reader, glancing):
