@@ -23,5 +23,10 @@ def catalogue_name(model: str) -> str | None:
     return name if name in read_data("catalogue") else None
 
 
+def is_english_only(model: str) -> bool:
+    """By its name alone, so it is known without a download."""
+    return model.lower().endswith(".en")
+
+
 def profile_names() -> list[str]:
     return ["auto", *read_data("profiles")["profiles"]]

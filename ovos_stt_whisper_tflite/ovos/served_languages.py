@@ -3,7 +3,7 @@
 import sys
 
 from ..languages import COMMON_CODES, WHISPER_CODES, Language, distinct
-from ..model_data import catalogue_name
+from ..model_data import catalogue_name, is_english_only
 from ..settings import Settings
 from ..store import plan
 
@@ -24,21 +24,17 @@ def can_tell_household_apart(settings: Settings) -> bool:
     if len(settings.household) < 2:
         return False
     model = plan.named_model(settings, settings.household)
-    return not model or (bool(catalogue_name(model)) and not _is_english_only(model))
+    return not model or (bool(catalogue_name(model)) and not is_english_only(model))
 
 
 def _can_serve(settings: Settings, language: Language) -> bool:
     model = plan.named_model(settings, [language])
     if not model:
         return language.code in COMMON_CODES
-    if _is_english_only(model):
+    if is_english_only(model):
         return language.code == "en"
     if size := catalogue_name(model):
         return language.code in COMMON_CODES or size.startswith("large-v3")
     # All that we know of a fine-tune is what the user has it for.
     own_codes = {own.code for own in settings.household} | settings.model.keys()
     return language.code in own_codes or not settings.household
-
-
-def _is_english_only(model: str) -> bool:
-    return model.lower().endswith(".en")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ..errors import LanguageError, ModelError
 from ..languages import COMMON_CODES, NAMES, Language
-from ..model_data import PARAKEET, catalogue_name
+from ..model_data import PARAKEET, catalogue_name, is_english_only
 from ..parakeet.spec import LANGUAGES as PARAKEET_LANGUAGES
 from ..settings import AUTO_MODEL, NO_MODEL, Settings
 from .bundle import Bundle
@@ -42,7 +42,7 @@ def second_model(settings: Settings, language: Language) -> str | None:
     listed = catalogue_name(name) or ""
     if listed == PARAKEET and not suits_parakeet(settings, [language]):
         return None
-    if listed.endswith(".en") and language.code != "en":
+    if is_english_only(listed) and language.code != "en":
         return None
     if not can_do(listed, settings.task):
         return None
