@@ -7,8 +7,15 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from .errors import LanguageError
+from .letters import fold
 
 AUTO = "auto"
+
+
+def _pairs(*tables: str) -> list[tuple[str, str]]:
+    """Each code, and its name."""
+    return re.findall(r"(\w+) ([^,\n]+)", "".join(tables))
+
 
 _NAMES = """
 af Afrikaans, am Amharic, ar Arabic, as Assamese, az Azerbaijani, ba Bashkir, be Belarusian,
@@ -25,14 +32,24 @@ sl Slovenian, sn Shona, so Somali, sq Albanian, sr Serbian, su Sundanese, sv Swe
 ta Tamil, te Telugu, tg Tajik, th Thai, tk Turkmen, tl Tagalog, tr Turkish, tt Tatar,
 uk Ukrainian, ur Urdu, uz Uzbek, vi Vietnamese, yi Yiddish, yo Yoruba, yue Cantonese, zh Chinese
 """
-NAMES: dict[str, str] = dict(re.findall(r"(\w+) (\w+)", _NAMES))
+NAMES = dict(_pairs(_NAMES))
 COMMON_CODES = [code for code in NAMES if code != "yue"]  # only large-v3 models know Cantonese
-_CODES_BY_NAME = {name.lower(): code for code, name in NAMES.items()} | {
-    # The other names that Whisper's own command takes.
-    "castilian": "es", "flemish": "nl", "haitian creole": "ht", "letzeburgesch": "lb",
-    "mandarin": "zh", "moldavian": "ro", "moldovan": "ro", "myanmar": "my", "panjabi": "pa",
-    "pushto": "ps", "sinhalese": "si", "valencian": "ca",
-}  # fmt: skip
+# The other names that Whisper's own command takes.
+_OTHER_NAMES = """
+ca Valencian, es Castilian, ht Haitian Creole, lb Letzeburgesch, my Myanmar, nl Flemish,
+pa Panjabi, ps Pushto, ro Moldavian, ro Moldovan, si Sinhalese, zh Mandarin
+"""
+# What the more widely spoken ones call themselves.
+_OWN_NAMES = """
+ar العربية, bg български, bn বাংলা, bs bosanski, ca català, cs čeština, cy Cymraeg, da dansk,
+de Deutsch, el ελληνικά, es castellano, es español, et eesti, eu euskara, fa فارسی, fi suomi,
+fr français, gl galego, he עברית, hi हिन्दी, hi हिंदी, hr hrvatski, hu magyar, id Bahasa Indonesia,
+is íslenska, it italiano, ja 日本語, ko 한국어, lt lietuvių, lv latviešu, mk македонски,
+ms Bahasa Melayu, nl Nederlands, no bokmål, no norsk, pl polski, pt português, ro română,
+ru русский, sk slovenčina, sl slovenščina, sq shqip, sr srpski, sr српски, sv svenska,
+sw Kiswahili, ta தமிழ், th ไทย, tr Türkçe, uk українська, ur اردو, vi Tiếng Việt, zh 中文
+"""
+_CODES_BY_NAME = {fold(name): code for code, name in _pairs(_NAMES, _OTHER_NAMES, _OWN_NAMES)}
 LIKE_A_NAME = 0.8  # how like one a misspelling is, at least
 
 # Where the standard code is not Whisper's.
@@ -56,17 +73,22 @@ def is_auto(tag: str) -> bool:
     return tag.strip().lower() == AUTO
 
 
+def code_named(name: str) -> str | None:
+    """`de` for "German" or "Deutsch"; None for a tag."""
+    return _CODES_BY_NAME.get(fold(name.strip()))
+
+
 def as_tag(typed: str) -> str:
     """A name or a bare code, in any case, as the code that other programs expect."""
     word = typed.strip().lower()
-    return word if word in NAMES else _CODES_BY_NAME.get(word, typed)
+    return word if word in NAMES else code_named(word) or typed
 
 
 @lru_cache(maxsize=256)
 def parse_language(tag: str) -> Language:
     # POSIX locales add an encoding and a modifier: de_DE.UTF-8@euro
     spelled = re.split(r"[.@]", tag.strip().lower().replace("_", "-"))[0]
-    spelled = _CODES_BY_NAME.get(spelled, spelled)
+    spelled = code_named(spelled) or spelled
     code = spelled.partition("-")[0]
     if code not in NAMES:
         code = _standard_code(spelled)
@@ -94,8 +116,8 @@ def distinct(languages: Iterable[Language]) -> tuple[Language, ...]:
 
 
 def _remedy(unknown: str) -> str:
-    if names := get_close_matches(unknown, _CODES_BY_NAME, n=1, cutoff=LIKE_A_NAME):
-        return f"did you mean {names[0].title()}?"
+    if names := get_close_matches(fold(unknown), _CODES_BY_NAME, n=1, cutoff=LIKE_A_NAME):
+        return f"did you mean {NAMES[_CODES_BY_NAME[names[0]]]}?"
     return "use the tag or English name of one that it does, such as de, pt-BR or German"
 
 
