@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..languages import as_tag
 from ..ovos.config import assistant_languages, configured_vad, section
 from ..settings import DETECTOR_NAME, PLUGIN_NAME, VAD_NAME, Settings
 from .config_faults import is_installed, is_misspelling, uses_public_servers
@@ -18,7 +19,7 @@ def config_changes(
     listener = _turns(silence_end)
     wanted: dict[str, Any] = {"stt": stt, "listener": listener}
     if len(settings.household) > 1:
-        tags = [language.tag for language in settings.household]
+        tags = [as_tag(language.tag) for language in settings.household]
         if block.pop("lang", None) or not set(tags) <= set(assistant_languages()):
             wanted["lang"], *wanted["secondary_langs"] = tags
         if not is_only_the_fallback():

@@ -1,11 +1,14 @@
 """Finds what is misspelt or misplaced in the assistant's config. Each line has its remedy."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from difflib import SequenceMatcher, get_close_matches
 from importlib.metadata import entry_points
 from typing import Any
 
-from ..ovos.config import HOST_KEYS, configured_vad, section
+from ..errors import SettingsError
+from ..languages import code_named
+from ..ovos.config import HOST_KEYS, assistant_languages, configured_vad, section
 from ..settings import PARSERS, PLUGIN_NAME, VAD_NAME, unknown_key_message
 
 OUR_BLOCK = f"stt.{PLUGIN_NAME}"
@@ -15,7 +18,8 @@ LIKENESS = 0.9  # of a misspelling to our name; other Whisper plugins' names com
 
 
 def config_faults() -> list[str]:
-    return [*_modules(), *_misspelt_blocks(), *_stray_blocks(), *_stray_keys(), *_near_keys()]
+    checks = _modules, _misspelt_blocks, _stray_blocks, _stray_keys, _near_keys, _language_names
+    return [fault for check in checks for fault in check()]
 
 
 def is_installed(module: object) -> bool:
@@ -108,3 +112,12 @@ def _stray_keys() -> Iterator[str]:
     for key in section("stt", PLUGIN_NAME):
         if key not in PARSERS and key not in HOST_KEYS:
             yield f"{OUR_BLOCK} has an {unknown_key_message(key)}"
+
+
+def _language_names() -> Iterator[str]:
+    """Our own block may have them, but the top level is read by all of OVOS."""
+    with suppress(SettingsError):  # which is named among the bad settings
+        for place, name in enumerate(assistant_languages()):
+            if code := code_named(name):
+                key = "secondary_langs has" if place else "lang is"
+                yield f'{key} {name!r}, but OVOS takes only tags; write "{code}"'

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import yaml  # type: ignore[import-untyped]
 from ovos_config import Configuration
 from ovos_utils.json_helper import uncomment_json
 
@@ -14,19 +15,31 @@ def unreadable_files() -> list[str]:
     return [
         f"{path}: {fault}; OVOS ignores the whole file until that is corrected"
         for path in paths
-        if path.suffix not in (".yml", ".yaml") and (fault := _fault(path))
+        if (fault := _fault(path))
     ]
 
 
 def _fault(path: Path) -> str | None:
     try:
-        lines = path.read_text("utf-8").splitlines()
+        text = path.read_text("utf-8")
     except FileNotFoundError:
         return None
     except OSError as error:
         return f"it cannot be read ({error.strerror})"
     except UnicodeDecodeError:
         return "it is not saved as UTF-8"
+    return _yaml_fault(text) if path.suffix in (".yml", ".yaml") else _json_fault(text.splitlines())
+
+
+def _yaml_fault(text: str) -> str | None:
+    try:
+        yaml.safe_load(text)
+    except yaml.YAMLError:
+        return "invalid YAML"
+    return None
+
+
+def _json_fault(lines: list[str]) -> str | None:
     # OVOS drops the comments and parses the rest as one line, so its own error is always on line 1.
     text = "\n".join(map(uncomment_json, lines))
     try:

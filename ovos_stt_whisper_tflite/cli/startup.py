@@ -11,7 +11,8 @@ from ..ovos import config
 from ..pipeline import Pipeline
 from ..settings import PARSERS, PLUGIN_NAME, Settings
 from ..store.progress import Progress
-from .terminal import native_chatter_hidden
+from .config_files import unreadable_files
+from .terminal import complain, native_chatter_hidden
 
 
 class DownloadBar:
@@ -47,8 +48,9 @@ class DownloadBar:
 
 
 def _options(flags: dict[str, Any], block: Any = None) -> dict[str, Any]:
-    lang = flags.get("lang") or config.system_language()
-    return config.read_options(block, **{**flags, "lang": lang} if lang else flags)
+    if lang := flags.get("lang") or config.system_language():
+        flags = {**flags, "lang": lang}
+    return config.read_options(block, **flags)
 
 
 def sift_settings(flags: dict[str, Any]) -> tuple[Settings, dict[str, str]]:
@@ -77,7 +79,12 @@ def sift_settings(flags: dict[str, Any]) -> tuple[Settings, dict[str, str]]:
 
 @contextmanager
 def open_pipeline(flags: dict[str, Any], skips_bad_settings: bool = False) -> Iterator[Pipeline]:
-    settings = sift_settings(flags)[0] if skips_bad_settings else Settings.parse(_options(flags))
+    if skips_bad_settings:
+        settings, _ = sift_settings(flags)
+    else:
+        for line in unreadable_files():
+            complain(line)
+        settings = Settings.parse(_options(flags))
     with native_chatter_hidden():
         SILERO.get()  # LiteRT announces itself once, with the first graph
     bar = DownloadBar()
