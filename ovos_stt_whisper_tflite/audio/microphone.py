@@ -66,7 +66,6 @@ class Microphone:
         else:
             raise MicrophoneError(f"cannot open {about['name']}, which may be in use; {LIST_THEM}")
         self.name: str = about["name"]
-        self.latest = b""  # block
         self.overflows = 0
 
     def start(self, on_block: Callable[[bytes], object]) -> None:
@@ -79,8 +78,7 @@ class Microphone:
     def _hear(self, data: Any, frames: int, timing: Any, status: Any) -> None:
         self._heard_at = time.monotonic()
         self.overflows += status.input_overflow
-        self.latest = bytes(data)
-        self._on_block(self.latest)
+        self._on_block(bytes(data))
 
     def check(self) -> None:
         if not self._stream.active or time.monotonic() - self._heard_at > SILENT_FOR:

@@ -15,7 +15,7 @@ from .finished import DAMAGED, STREAM, Ledger, fingerprint
 from .formats import Format
 from .output import check_target, write_whole
 from .progress import Meter, announce, open_meter
-from .terminal import CLEAR_LINE, complain, native_chatter_hidden
+from .terminal import CLEAR_LINE, complain, native_chatter_hidden, standard_input
 
 STANDARD_INPUT = "-"
 
@@ -95,7 +95,7 @@ class Recording:
         self.length: float | None = None  # seconds
         self.phrases = 0
         self.fault: AudioError | None = None
-        source = sys.stdin.buffer if name == STANDARD_INPUT else name
+        source = standard_input() if name == STANDARD_INPUT else name
         self.is_live = may_be_live(source)
         self._blocks = file_blocks(source, lambda seconds: setattr(self, "length", seconds))
         self._first = self._next_block()  # so that a bad file is refused before any download

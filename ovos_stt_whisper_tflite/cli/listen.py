@@ -18,7 +18,8 @@ from ..streaming.endpointing import DICTATION_PAUSE, dictation_policy
 from ..streaming.transcription import Transcription
 from .choices import offer_second_model
 from .displays import open_display
-from .take import StandardInput, Take
+from .sources import MicrophoneInput, StandardInput
+from .take import Take
 from .terminal import native_chatter_hidden, printable
 from .toggle import Switch, the_switch
 
@@ -75,9 +76,9 @@ def _pauses(arguments: Namespace) -> tuple[float, float]:
     return min(ends_after, DICTATION_PAUSE), ends_after
 
 
-def _open_microphone(device: str | None) -> Microphone:
+def _open_microphone(device: str | None) -> MicrophoneInput:
     with native_chatter_hidden():
-        return Microphone(device)
+        return MicrophoneInput(Microphone(device))
 
 
 def _switch(arguments: Namespace) -> Switch | None:

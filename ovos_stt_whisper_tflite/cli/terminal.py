@@ -4,7 +4,10 @@ import os
 import sys
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from ..errors import AudioError
 
 CLEAR_LINE = "\r\x1b[K"
 
@@ -17,6 +20,14 @@ def printable(text: str) -> str:
 def complain(message: object) -> None:
     clear = CLEAR_LINE if sys.stderr.isatty() else ""
     print(f"{clear}whisper-tflite: {printable(str(message))}", file=sys.stderr, flush=True)
+
+
+def standard_input() -> IO[bytes]:
+    if sys.stdin:
+        with suppress(OSError):
+            os.read(sys.stdin.fileno(), 0)  # `nohup` leaves it open, but only for writing
+            return sys.stdin.buffer
+    raise AudioError("standard input is closed; pipe the audio into it")
 
 
 def columns(text: str) -> int:

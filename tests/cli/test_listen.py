@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from subprocess import PIPE
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pyte
 import pytest
@@ -20,14 +21,13 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ovos_stt_whisper_tflite.cli import take
-from ovos_stt_whisper_tflite.cli.displays import Display, Terminal
+from ovos_stt_whisper_tflite.audio.pcm import PcmFormat
+from ovos_stt_whisper_tflite.cli.displays import Terminal
+from ovos_stt_whisper_tflite.cli.sources import MicrophoneInput
 from ovos_stt_whisper_tflite.cli.toggle import FOLDER_NAME
 from ovos_stt_whisper_tflite.prose.writer import Edit
-from ovos_stt_whisper_tflite.relay import Relay
-from ovos_stt_whisper_tflite.streaming.transcription import Transcription
+from ovos_stt_whisper_tflite.streaming.dictation import Inbox
 
-from ..support.dictation import composer_for
 from ..support.processes import COMMAND, ROOT, cli, eventually, run, running
 from ..support.speech import RATE, SAYS, joined, pcm, words
 
@@ -83,14 +83,27 @@ def test_ctrl_c_finishes_the_phrase_in_progress():
         assert final["confidence"] > 0.6
 
 
-def test_dropped_audio_is_reported(reader, monkeypatch, capsys):
-    monkeypatch.setattr(take, "BACKLOG_SECONDS", 1)
-    source, transcription = take.StandardInput(), Transcription(Relay(reader()))
-    dictation = take.Take(transcription, composer_for(reader()), source, Display())
-    for _ in range(3):
-        dictation._hear(bytes(2 * RATE))
-    dictation._report_losses()
-    assert "dropped 2.00 s of audio" in capsys.readouterr().err
+def test_dropped_audio_is_reported(capsys):
+    def three_seconds(hear):
+        for _ in range(3):
+            hear(bytes(2 * RATE))
+
+    microphone = Mock(format=PcmFormat(), overflows=0, start=three_seconds)
+    source = MicrophoneInput(microphone)
+    source.send_to(Inbox(source.format, capacity_seconds=1))
+    source.check()
+    source.close()
+    assert capsys.readouterr().err.count("dropped 2.00 s of audio") == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "redirect"),
+    [("listen --device -", "<&-"), ("listen --device -", "0>/dev/null"), ("transcribe -", "<&-")],
+)
+def test_a_closed_standard_input_gets_one_line(arguments, redirect):
+    script = f"{shlex.join(COMMAND)} {arguments} --model base {redirect} 2>&1; echo $?"
+    complaint = "whisper-tflite: standard input is closed; pipe the audio into it"
+    assert run("sh", "-c", script, timeout=60).splitlines() == [complaint, "1"]
 
 
 def test_no_portaudio_gets_a_clear_message():
