@@ -1,8 +1,8 @@
 """Tells the full stop of an abbreviation from that of a sentence."""
 
-import re
+from .languages import DOTTED_ORDINAL_CODES, primary_subtag
+from .marks import SENTENCE_ENDS
 
-SENTENCE_ENDS = tuple(".?!。？！")
 OPENING_MARKS = " \"'([«„“‘¿¡"
 
 # Those that lead into the next word, and so do not end a sentence.
@@ -25,8 +25,6 @@ BY_LANGUAGE = {
     "uk": "вул ім проф акад св напр",
     "tr": "Sn Doç Av Yrd",
 }
-# These write "the 3rd" as "3."
-DOTTED_ORDINALS = {"de", "da", "no", "fi", "cs", "sk", "sl", "hr", "hu", "pl", "tr", "et", "lv"}
 
 
 def leads_on(text: str, language: str) -> bool:
@@ -34,10 +32,10 @@ def leads_on(text: str, language: str) -> bool:
     if not text.endswith("."):
         return False
     stem = text.split()[-1].lstrip(OPENING_MARKS).removesuffix(".")
-    code = re.split("[-_]", language.lower())[0]
+    code = primary_subtag(language)
     code = "no" if code in ("nb", "nn") else code
     if stem.isdigit():
-        return code in DOTTED_ORDINALS and len(stem) <= 2
+        return code in DOTTED_ORDINAL_CODES and len(stem) <= 2
     if all(len(letter) == 1 and letter.isupper() for letter in stem.split(".")):
         return (stem, code) != ("I", "en")
     known = f"{EVERYWHERE} {BY_LANGUAGE.get(code, '')}".split()

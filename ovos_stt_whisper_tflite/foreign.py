@@ -1,10 +1,10 @@
 """Whether a text is in another script or language than the one that was spoken."""
 
 import re
-import tomllib
 import unicodedata
 from functools import cache
-from pathlib import Path
+
+from .word_lists import word_lists
 
 # Of another language's commonest words, beyond those of the text's own. One may be a title's.
 TELLING_WORDS = 2
@@ -37,5 +37,4 @@ def _has_another_language(text: str, code: str) -> bool:
 
 @cache
 def _table(name: str) -> dict[str, frozenset[str]]:
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    return {key: frozenset(items.split()) for key, items in tables[name].items()}
+    return {key: frozenset(items.split()) for key, items in word_lists(__file__)[name].items()}

@@ -56,6 +56,12 @@ LIKE_A_NAME = 0.8  # how like one a misspelling is, at least
 WHISPER_CODES = {"nb": "no", "fil": "tl", "jv": "jw"}
 
 UNSPACED_CODES = frozenset({"zh", "yue", "ja", "th", "lo", "my", "km"})
+DOTLESS_I_CODES = frozenset({"az", "tr"})
+# These write "the third of May" as "3. Mai" or "3.5.".
+DOTTED_ORDINAL_CODES = frozenset(
+    {"bs", "cs", "da", "de", "et", "eu", "fi", "fo", "hr", "hu", "is"}
+    | {"lb", "lv", "nn", "no", "pl", "sk", "sl", "sr", "tr"}
+)
 _CHINESE_OR_JAPANESE = re.compile(r"[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]+")
 
 
@@ -73,6 +79,10 @@ def is_auto(tag: str) -> bool:
     return tag.strip().lower() == AUTO
 
 
+def primary_subtag(tag: str) -> str:
+    return _plain(tag).partition("-")[0]
+
+
 def code_named(name: str) -> str | None:
     """`de` for "German" or "Deutsch"; None for a tag."""
     return _CODES_BY_NAME.get(fold(name.strip()))
@@ -87,7 +97,7 @@ def as_tag(typed: str) -> str:
 @lru_cache(maxsize=256)
 def parse_language(tag: str) -> Language:
     # POSIX locales add an encoding and a modifier: de_DE.UTF-8@euro
-    spelled = re.split(r"[.@]", tag.strip().lower().replace("_", "-"))[0]
+    spelled = re.split(r"[.@]", _plain(tag))[0]
     spelled = code_named(spelled) or spelled
     code = spelled.partition("-")[0]
     if code not in NAMES:
@@ -101,7 +111,7 @@ def language_beyond_whisper(tag: str) -> Language | None:
     """A real language that Whisper has no token for, such as Kabyle; None for any other tag."""
     import langcodes
 
-    spelled = tag.strip().lower().replace("_", "-")
+    spelled = _plain(tag)
     code = _standard_code(spelled)
     is_real = bool(code) and langcodes.tag_is_valid(spelled)
     return Language(tag, code) if is_real and code not in NAMES else None
@@ -113,6 +123,10 @@ def distinct(languages: Iterable[Language]) -> tuple[Language, ...]:
     for language in languages:
         by_code.setdefault(language.code, language)
     return tuple(by_code.values())
+
+
+def _plain(tag: str) -> str:
+    return tag.strip().lower().replace("_", "-")
 
 
 def _remedy(unknown: str) -> str:

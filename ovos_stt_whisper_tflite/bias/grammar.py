@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import NamedTuple
 
+from ..marks import DIGITS
 from ..results import Match
 from .automaton import Automaton
 from .positions import Part, Position, Trail
@@ -13,7 +14,7 @@ from .respelling import Edit, Respeller
 from .spelling import BREAK, MINUS, Spelling
 
 # With the marks that give it its value: -5, .5, 2.5, 6:45
-NUMBER = re.compile(r"((?<![\w.])[-−–.])?\d+(?:[.,:/]\d+)*")
+NUMBER = re.compile(rf"((?<![\w.])[-−–.])?{DIGITS}")
 INITIALS = re.compile(r"(?<=\.\w)\.")  # the last stop of "a.m."
 # Whisper writes either form for both, and OVOS takes one for the other.
 CONTRACTION = re.compile(r"(?i)\b(what|when|where|who|how|it|that|there)(?:(['’]s)| is)\b")

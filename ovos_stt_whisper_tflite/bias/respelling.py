@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..letters import WORD, fold, folded_words
+from ..marks import DIGITS
 from .entries import Entry
 from .spelling import spelling_of
 from .spoken_forms import LONGEST_NUMBER, number_variants, splits_a_number
@@ -16,7 +17,7 @@ EXTRA_WORDS = 2  # that a model may split a term into, as it does "Jellyfin" int
 SHORT_ACRONYM = r"[A-Z]{1,3}"
 SENTENCE_MARKS = ".!?"
 # With whatever gives it its value: -5, $5, 5.1, 1/2, 50%
-NUMBER = re.compile(r"(?:(?<!\w)[-−.$€£]+)?\d+(?:[.,:/]\d+)*[%°]*")
+NUMBER = re.compile(rf"(?:(?<!\w)[-−.$€£]+)?{DIGITS}[%°]*")
 
 
 class Edit(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Sequence
 
 from ..bias.respelling import Edit, Respeller
+from ..languages import DOTLESS_I_CODES, DOTTED_ORDINAL_CODES
 from ..results import join_phrases
 from .clock_times import digit_times
 from .english_numbers import english_numbers
@@ -15,13 +16,7 @@ PUNCTUATION = re.compile(
     r"""[¿¡…"“”„«»—。，、！？；「」،؟؛۔।]|\.{2,}|(?<!\d)：|(?<!\S)[-–](?!\S)"""
     r"""|(?:[,!?;:]|(?<!\.[^\W\d])\.)(?=[.,!?;:"'“”»]*(?:\s|$))"""
 )
-# These write "the third of May" as "3. Mai" or "3.5.".
-ORDINAL_STOP_CODES = frozenset(
-    {"bs", "cs", "da", "de", "et", "eu", "fi", "fo", "hr", "hu", "is"}
-    | {"lb", "lv", "nn", "no", "pl", "sk", "sl", "sr", "tr"}
-)
 ORDINAL = re.compile(r"(?<![\d.,:])\d{1,2}(?:\.1?\d)?(\.) ")
-DOTLESS_I_CODES = frozenset({"az", "tr"})
 DOTLESS_I = str.maketrans("Iİ", "ıi")
 
 
@@ -36,9 +31,8 @@ def assistant_text(
     The respeller's terms stay as they were listed. The `known` spans of the text keep their case.
     """
     prose = join_phrases(phrases)
-    text = _without_punctuation(
-        prose, _ordinal_stops(phrases) if code in ORDINAL_STOP_CODES else ()
-    )
+    kept_stops = _ordinal_stops(phrases) if code in DOTTED_ORDINAL_CODES else ()
+    text = _without_punctuation(prose, kept_stops)
     names = [Edit(start, stop, text[start:stop]) for start, stop in known]
     names += _names(prose, code, respeller) if respeller else []
     times = [

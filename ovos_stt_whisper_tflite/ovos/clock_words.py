@@ -1,11 +1,10 @@
 """What the words around a number say about it, going by the lists in clock_words.toml."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any
+
+from ..word_lists import word_lists
 
 NEVER = "(?!)"
 EARLIER_TIME = r"\d\d?[.:]\d\d\s+to"  # in "move the alarm from 7.30 to 8.15"
@@ -89,12 +88,13 @@ class Context:
 
 @cache
 def clock_words(code: str) -> ClockWords | None:
-    if code not in _tables():
+    lists = word_lists(__file__)
+    if code not in lists:
         return None
-    tables = _tables()["all"], _tables()[code]
+    shared, own = lists["all"], lists[code]
 
     def any_of(*keys: str) -> str:
-        listed = ",".join(table.get(key, "") for table in tables for key in keys)
+        listed = ",".join(table.get(key, "") for table in (shared, own) for key in keys)
         words = [_word_pattern(word.strip()) for word in listed.split(",") if word.strip()]
         return f"(?:{'|'.join(words) or NEVER})"
 
@@ -103,8 +103,8 @@ def clock_words(code: str) -> ClockWords | None:
 
     links = rf"(?:[\s-]+(?:{any_of('links', 'at')}|{EARLIER_TIME}))*"
     return ClockWords(
-        has_meridiem=_tables()[code].get("meridiem", False),
-        mark=_tables()[code].get("mark", ":"),
+        has_meridiem=own.get("meridiem", False),
+        mark=own.get("mark", ":"),
         hour_word=any_of("hours"),
         before=pattern(rf"\b{any_of('before')}\s+$"),
         alarm_request=pattern(rf"\b{any_of('alarms')}{links}\s+$"),
@@ -120,11 +120,6 @@ def clock_words(code: str) -> ClockWords | None:
         span=pattern(rf"\b{any_of('spans')}"),
         station=pattern(rf"\b{any_of('stations')}"),
     )
-
-
-@cache
-def _tables() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def _word_pattern(word: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..audio.pcm import PcmFormat
 from ..errors import LanguageError, SettingsError
-from ..languages import is_auto, parse_language
+from ..languages import is_auto, parse_language, primary_subtag
 from ..settings import (
     DETECTOR_NAME,
     PARSERS,
@@ -91,13 +91,8 @@ def has_own_lang() -> bool:
 def fixes_language(block: Mapping[str, Any]) -> bool:
     """Whether the block names just one language. Hosts copy the assistant's into any block."""
     lang = str(block.get("lang") or _home_language())
-    is_another = _primary_subtag(lang) != _primary_subtag(_home_language())
+    is_another = primary_subtag(lang) != primary_subtag(_home_language())  # hosts respell the rest
     return (has_own_lang() or is_another) and not block.get("secondary_langs")
-
-
-def _primary_subtag(tag: str) -> str:
-    """Hosts respell the rest."""
-    return tag.strip().lower().replace("_", "-").partition("-")[0]
 
 
 def configured_vad() -> str:

@@ -1,13 +1,12 @@
 """Finds the spoken commands in a phrase's text."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from pathlib import Path
 
 from ..letters import WORD, fold, folded_words
+from ..word_lists import word_lists
 
 LINE, PARAGRAPH, SCRATCH = "line", "paragraph", "scratch"
 MOST_WORDS = 4
@@ -83,8 +82,7 @@ class Commands:
 
 @cache
 def commands_by_language() -> dict[str, Commands]:
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    return {code: Commands(table) for code, table in tables.items()}
+    return {code: Commands(table) for code, table in word_lists(__file__).items()}
 
 
 def _key(text: str) -> str:

@@ -2,15 +2,15 @@
 
 import re
 
-from ..abbreviations import SENTENCE_ENDS, leads_on
+from ..abbreviations import leads_on
 from ..bias.respelling import Respeller
+from ..languages import DOTLESS_I_CODES
 from ..letters import WORD
+from ..marks import STOPS
 
 MARKS = " .,;:?!…—–-。，、；：？！।۔؟،"
-STOPS = (*SENTENCE_ENDS, "।", "۔", "؟")
 ELLIPSES = ("...", "…")
 COMMA_MARKS = (",", "，", "、", "،")
-QUESTION_MARKS = ("?", "？", "؟")
 # By Whisper's code. None is added where a language has no full stop, or Whisper seldom writes it.
 OWN_FULL_STOPS = {
     **dict.fromkeys(("zh", "yue", "ja"), "。"),
@@ -67,7 +67,7 @@ def with_case(words: str, capital: bool, code: str, respeller: Respeller) -> str
     is_term = any(edit.start <= first.start() for edit in respeller.edits(words, code))
     if is_pronoun or is_term or word[1:] != word[1:].lower():
         return words
-    if code in ("tr", "az"):
+    if code in DOTLESS_I_CODES:
         letter = TURKIC_CASES.get((letter, capital), letter)
     letter = letter.title() if capital else letter.lower()
     return words[: first.start()] + letter + words[first.start() + 1 :]

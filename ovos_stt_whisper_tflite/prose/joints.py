@@ -15,12 +15,13 @@ from ..audio.vad import FRAME_SAMPLES, frames_in
 from ..coverage import speech_frames, voiced_frames
 from ..languages import UNSPACED_CODES
 from ..logistic import logistic
+from ..marks import QUESTION_MARKS, STOPS
 from ..model import Sequel
 from ..reader import Reader, Reading
 from ..streaming.segmenter import Phrase
 from ..streaming.waits import trails_off
 from ..text import write
-from .edges import COMMA_MARKS, QUESTION_MARKS, STOPS, without_marks
+from .edges import COMMA_MARKS, without_marks
 
 WEIGHTS = {
     "intercept": 1.96,

@@ -5,13 +5,12 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from ..bias.knowledge import Knowledge
+from ..marks import QUESTION_MARKS, STOPS
 from ..results import phrase_gap
 from .commands import LINE, PARAGRAPH, SCRATCH, Command
 from .edges import (
     COMMAS,
     ELLIPSES,
-    QUESTION_MARKS,
-    STOPS,
     ends_in,
     full_stop_after,
     opens_with_stop,

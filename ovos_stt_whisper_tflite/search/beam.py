@@ -6,22 +6,23 @@ decodes the live hypotheses, and hands back a shortlist for each.
 """
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
 from ..bias.protocol import Bias, BiasState
 from ..letters import SEPARATORS, letters_of
+from ..marks import SENTENCE_ENDS
 from .loops import loop_start
-from .shortlist import Shortlist
+from .shortlist import Piece, Shortlist
 
 BEAM_DEPTH = 2.5  # nats below the best hypothesis; a rival further down is dropped
 LETTER_REWARD = 0.15  # nats; without it Whisper prefers to skip words
 NOT_LETTERS = SEPARATORS + bytes(range(0x80, 0xC0))  # with UTF-8's continuation bytes
 TAIL_BYTES = 8  # rivals whose last letters agree this far back are merged
 COMMAND_TOKENS = 10  # but only after so many, if they began with different words
-FULL_STOPS = {mark.encode() for mark in ".?!。？！"}
+FULL_STOPS = {mark.encode() for mark in SENTENCE_ENDS}
 END_MARGIN = 4.0  # nats by which the end must beat every word, for a full stop to be the last
 
 Tokens = tuple[int, ...]
@@ -57,7 +58,7 @@ class BeamSearch:
 
     def __init__(
         self,
-        piece: Callable[[int], bytes],
+        piece: Piece,
         end: int,
         beam_size: int,
         budget: Budget,
@@ -149,9 +150,7 @@ class BeamSearch:
         return beam
 
 
-def ends_the_text(
-    tokens: Tokens, offer: Shortlist, piece: Callable[[int], bytes], end: int
-) -> bool:
+def ends_the_text(tokens: Tokens, offer: Shortlist, piece: Piece, end: int) -> bool:
     """Whether the last token, from `offer`, is a full stop that the text would clearly end with.
 
     The step that would only confirm the end is a sixth of a command's.

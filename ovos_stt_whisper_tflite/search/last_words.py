@@ -3,15 +3,14 @@
 Whisper expects whole sentences, so it makes one of "set a timer for": "set a timer 4", or "for it".
 """
 
-from collections.abc import Callable
-
 from ..letters import letters_of
 from .beam import Hypothesis
+from .shortlist import Piece
 
 MOST_REGRET = 3.0  # nats
 
 
-def other_last_words(piece: Callable[[int], bytes], reading: Hypothesis) -> list[str]:
+def other_last_words(piece: Piece, reading: Hypothesis) -> list[str]:
     """The rivals of a short last word; and the word before it, if Whisper nearly stopped there."""
     pieces = list(map(piece, reading.tokens))
     spoken = [n for n, each in enumerate(pieces) if letters_of(each)]

@@ -7,7 +7,7 @@ free reading keeps to a known sentence, it needs hardly a decoder row of its own
 import codecs
 import heapq
 import math
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from ..bias.positions import Position
 from ..bias.spelling import BREAK
 from ..results import Match
 from .beam import Hypothesis, Tokens, Unbiased, ends_the_text
-from .shortlist import Shortlist
+from .shortlist import Piece, Shortlist
 
 # All in nats. A token's regret is how far it lies below the likeliest one.
 CLEARLY_OTHERWISE = 5.0  # no sentence may have a token with more regret
@@ -53,9 +53,7 @@ class Option(NamedTuple):
 
 
 class SentenceSearch:
-    def __init__(
-        self, piece: Callable[[int], bytes], end: int, grammar: Grammar, most_tokens: int
-    ) -> None:
+    def __init__(self, piece: Piece, end: int, grammar: Grammar, most_tokens: int) -> None:
         self._piece, self._end, self._spelling = piece, end, grammar.spelling
         self._most_tokens = most_tokens
         self._order = count()

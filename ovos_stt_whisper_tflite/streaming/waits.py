@@ -1,13 +1,11 @@
 """How much silence ends a turn, given what has been said: pure functions of the readings."""
 
-import tomllib
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 
 from ..languages import written_without_spaces
 from ..reader import Reading
 from ..results import Match
+from ..word_lists import word_lists
 
 # Seconds of silence, from where the voice began to fade.
 AT_ONCE = 0.15  # more than the closure of a "p" or a "t"
@@ -72,9 +70,4 @@ def _bare_text(reading: Reading) -> str:
 
 
 def _words(kind: str, reading: Reading) -> tuple[str, ...]:
-    return tuple(_tables()[kind].get(reading.language.code, "").split())
-
-
-@cache
-def _tables() -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return tuple(word_lists(__file__)[kind].get(reading.language.code, "").split())

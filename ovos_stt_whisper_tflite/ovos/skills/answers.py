@@ -1,16 +1,14 @@
 """The likely answers to what a skill has said: yes and no, and the options that it names."""
 
 import re
-import tomllib
 from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
 
+from ...marks import QUESTION_MARKS
+from ...word_lists import word_lists
 from .resources import Lines, plain
 
 MAX_OPTION_WORDS = 15
 LEAD_OPTION_WORDS = 3  # "Would you like green tea or coffee?" hides where its first option begins
-QUESTION_MARKS = ("?", "？", "؟")
 COMMA = r"[,;:](?!\d)|[،、，]"
 PUNCTUATION = ' .,!?¿¡？؟。"“”„«»'
 
@@ -54,10 +52,5 @@ def _or(code: str) -> str:
 
 
 def _words(code: str, meaning: str) -> Lines:
-    listed = _table().get(code, {}).get(meaning)
+    listed = word_lists(__file__).get(code, {}).get(meaning)
     return tuple(listed.split(", ")) if listed else ()
-
-
-@cache
-def _table() -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
