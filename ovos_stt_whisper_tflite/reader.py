@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .arrays import Floats
 from .audio.vad import frames_in, seconds_at
 from .bias.close_calls import confidence_in
-from .bias.grammar import Grammar, Parse
+from .bias.grammar import Grammar
 from .bias.knowledge import Knowledge
 from .coverage import Miss, find_miss, sentence_cuts, voiced_frames
 from .decode_thread import DecodeThread, Priority
@@ -18,7 +18,7 @@ from .futures import Chain, result_of, start_chain
 from .high_voices import lowered, on_first_clock
 from .languages import COMMON_CODES, Language
 from .model import Decoding, Effort, Ending, LanguageGuess, Request, Sequel
-from .results import Match, Word
+from .reading import Reading, adds_text, are_in_several_languages
 from .settings import Settings
 from .streaming.segmenter import Phrase
 from .text import timed_words, write, write_as_known
@@ -30,26 +30,6 @@ DOUBTFUL_ENDINGS = (Ending.REPEATED, Ending.LOOPED)
 WORTH_ANOTHER_LOOK = 0.02
 MOST_CUTS = 6  # one within another; it bounds the time that a phrase can take
 LANGUAGE_DOUBT = 0.88  # a language's probability in one stretch, over that in the next
-SURE_OF_LANGUAGE = 0.7
-ADDED_SHARE = 0.5  # of the shortest part's letters; fewer are only other spellings
-
-
-@dataclass(frozen=True)
-class Reading:
-    phrase: Phrase
-    text: str  # empty if the audio is not speech
-    words: tuple[Word, ...]  # if they were timed; on the phrase's own clock
-    language: Language
-    language_probability: float
-    speech_probability: float
-    confidence: float
-    parse: Parse | None = None  # None if there were no sentences to compare it with
-    is_near_opening: bool = False
-    other_last_words: Sequence[str] = ()
-
-    @property
-    def match(self) -> Match:
-        return self.parse.match if self.parse else Match.NONE
 
 
 class Context(NamedTuple):
@@ -97,6 +77,11 @@ class Reader:
         for model in (self.model, *self.specialists.values()):
             model.reserve()
 
+    def may_be_a_command(self, phrase: Phrase) -> bool:
+        """What comes late in a recording is none."""
+        length = len(phrase.voice) if self.live else phrase.span.stop
+        return length <= LONGEST_COMMAND
+
     def _read_in_order(self, phrases: Sequence[Phrase], context: Context) -> Chain[list[Reading]]:
         drafts = yield from self._drafts(phrases, context)
         readings: list[Reading] = []
@@ -136,12 +121,12 @@ class Reader:
         deeper = context._replace(cuts_left=context.cuts_left - 1)
         if context.cuts_left and (cut := _language_change(decoding.guess, self._cuts(phrase))):
             parts = yield from self._read_parts(phrase.cut_at(cut), deeper)
-            if _are_in_several_languages(parts) or _adds_text(parts, whole):
+            if are_in_several_languages(parts) or adds_text(parts, whole):
                 return parts
         miss = find_miss(phrase.voice, decoding.pieces, decoding.heard_at)
         if miss and phrase.can_be_cut_at(miss.start) and phrase.can_be_cut_at(miss.stop):
             if not context.cuts_left:
-                return [_with_missing(whole, miss.share)]
+                return [whole.with_missing(miss.share)]
             return (yield from self._mend(whole, miss, deeper))
         return [whole]
 
@@ -156,17 +141,17 @@ class Reader:
         missed = yield from self._read(phrase.part(miss.start, miss.stop), context)
         if not any(reading.text for reading in missed):  # a breath or a cough, most likely
             chance = max(reading.speech_probability for reading in missed)
-            return [_with_missing(whole, miss.share * chance)]
+            return [whole.with_missing(miss.share * chance)]
 
         before = yield from self._read_voice(phrase.part(0, miss.start), context)
         after = yield from self._read_voice(phrase.part(miss.stop, len(phrase.voice)), context)
         sides = before + after
         if len(sides) == 1 and not sides[0].text and not miss.has_tokens:
             # All of the first text came from that side, which is too little to judge alone.
-            kept = [_narrowed(whole, sides[0].phrase)]
+            kept = [whole.narrowed_to(sides[0].phrase)]
             before, after = (kept, []) if before else ([], kept)
         parts = before + missed + after
-        return parts if _adds_text(parts, whole) else [whole]
+        return parts if adds_text(parts, whole) else [whole]
 
     def _read_voice(self, part: Phrase, context: Context) -> Chain[list[Reading]]:
         return (yield from self._read(part, context)) if voiced_frames(part.voice) else []
@@ -224,7 +209,7 @@ class Reader:
     def _priority(self, phrase: Phrase) -> Priority:
         if self.live:
             return Priority.LIVE
-        return Priority.SHORT if phrase.span.stop <= LONGEST_COMMAND else Priority.LONG
+        return Priority.SHORT if self.may_be_a_command(phrase) else Priority.LONG
 
     def _reading(self, phrase: Phrase, decoding: Decoding) -> Reading:
         written = self.settings.written_language(decoding.guess.language)
@@ -256,37 +241,6 @@ def _language_change(guess: LanguageGuess, cuts: list[int]) -> int | None:
     ratios = [min(pair) / max(*pair, 1e-9) for pair in pairwise(guess.by_stretch)]
     ratio, cut = min(zip(ratios, cuts, strict=False), default=(1.0, 0))
     return cut if ratio < LANGUAGE_DOUBT else None
-
-
-def _are_in_several_languages(parts: list[Reading]) -> bool:
-    sure = (p for p in parts if p.text and p.language_probability >= SURE_OF_LANGUAGE)
-    return len({part.language for part in sure}) > 1
-
-
-def _adds_text(parts: list[Reading], whole: Reading) -> bool:
-    """Otherwise the whole reading stands, since it had more context."""
-    lengths = [_letter_count(part.text) for part in parts if part.text]
-    return sum(lengths) - _letter_count(whole.text) > ADDED_SHARE * min(lengths, default=0)
-
-
-def _letter_count(text: str) -> int:
-    return sum(map(str.isalnum, text))
-
-
-def _narrowed(reading: Reading, part: Phrase) -> Reading:
-    """The same text, as that of one part of its phrase."""
-    offset = seconds_at(part.span.start - reading.phrase.span.start)
-    length = seconds_at(len(part.voice))
-
-    def moved(time: float) -> float:
-        return min(max(time - offset, 0.0), length)
-
-    words = tuple(Word(word.text, moved(word.start), moved(word.end)) for word in reading.words)
-    return replace(reading, phrase=part, words=words)
-
-
-def _with_missing(reading: Reading, share: float) -> Reading:
-    return replace(reading, confidence=reading.confidence * (1 - share))
 
 
 def _decode_and_check(

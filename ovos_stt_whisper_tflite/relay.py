@@ -14,7 +14,8 @@ from .foreign import is_foreign
 from .futures import Chain, result_of, start_chain
 from .languages import Language
 from .letters import folded_words
-from .reader import LONGEST_COMMAND, Reader, Reading
+from .reader import Reader
+from .reading import Reading, with_text
 from .streaming.segmenter import Phrase
 
 LOG = logging.getLogger(__name__)
@@ -31,8 +32,8 @@ LONGEST_KNOWN = frames_in(3.5)  # hardly any command has more
 @dataclass(frozen=True)
 class Second:
     thread: DecodeThread
-    names_languages: bool = True
-    can_be_told_language: bool = True
+    names_languages: bool
+    can_be_told_language: bool
 
 
 class FirstsPart(Enum):
@@ -84,10 +85,8 @@ class Relay:
         voice = sum(rating >= CLEAR_VOICE for rating in phrase.voice)
         if voice < PLAINLY_SPEECH:
             return FirstsPart.ALL
-        # What comes late in a recording is no command.
-        length = len(phrase.voice) if self.first.live else phrase.span.stop
-        may_be_a_command = length <= LONGEST_COMMAND and voice <= LONGEST_KNOWN
-        if not may_be_a_command or not self.first.knowledge.has_sentences:
+        may_be_known = self.first.may_be_a_command(phrase) and voice <= LONGEST_KNOWN
+        if not may_be_known or not self.first.knowledge.has_sentences:
             return FirstsPart.NOTHING
         return FirstsPart.ALL if len(self.first.languages) > 1 else FirstsPart.KNOWN_SENTENCE
 
@@ -101,7 +100,7 @@ class Relay:
         if part is FirstsPart.KNOWN_SENTENCE:
             seeker = replace(self.first, only_known=True)
             readings = yield from result_of(seeker.read(phrases, previous, timed))
-            if _is_clear_sentence(_with_text(readings)):
+            if _is_clear_sentence(with_text(readings)):
                 return readings
         return (yield from self._read_without_first(phrases, previous, timed))
 
@@ -122,7 +121,8 @@ class Relay:
     @cached_property
     def _second_reader(self) -> Reader:
         """The first model still names the language, if no second one can."""
-        first, (second, *others) = self.first, set(self.seconds.values())
+        first = self.first
+        second, *others = set(self.seconds.values())
         serves_all = not others and len(self.seconds) == len(first.languages)
         if serves_all and (second.names_languages or len(first.languages) == 1):
             return replace(first, model=second.thread, specialists={})
@@ -133,7 +133,7 @@ class Relay:
         self, phrase: Phrase, first: Future[list[Reading]], timed: bool
     ) -> Chain[list[Reading]]:
         readings = yield from result_of(first)
-        spoken = _with_text(readings)
+        spoken = with_text(readings)
         if not spoken or _is_clear_sentence(spoken):
             return readings
         if len({reading.language for reading in spoken}) == 1:
@@ -168,14 +168,11 @@ class Relay:
         return is_term or spoken[0].confidence >= CLEAR_LONE_WORD
 
     def _is_usable(self, readings: Sequence[Reading]) -> bool:
-        text = " ".join(reading.text for reading in _with_text(readings))
+        text = " ".join(reading.text for reading in with_text(readings))
         if not text:
             return False
-        return not is_foreign(text, self.first.settings.written_language(readings[0].language).code)
-
-
-def _with_text(readings: Sequence[Reading]) -> list[Reading]:
-    return [reading for reading in readings if reading.text]
+        written = self.first.settings.written_language(readings[0].language)
+        return not is_foreign(text, written.code)
 
 
 def _is_clear_sentence(spoken: Sequence[Reading]) -> bool:

@@ -6,8 +6,7 @@ from weakref import WeakSet
 
 from ..audio.pcm import PcmDecoder, pcm_blocks
 from ..audio.vad import Framer, VoiceDetector, seconds_at
-from ..streaming.endpointing import UTTERANCE
-from ..streaming.segmenter import Segmenter
+from ..streaming.segmenter import phrases_in
 from ..streaming.turn import Audience, Chunk, Counts, Turn, chunks_in
 from .capture import FLOWING, Call, State
 from .config import Listener
@@ -98,10 +97,8 @@ class TurnKeeper:
 
 def speech_in(pcm: bytes, listener: Listener) -> bytes | None:
     """From the start of the first phrase to the end of the last, with all pauses between."""
-    segmenter, pcm_format = Segmenter(UTTERANCE), listener.format
-    blocks = pcm_blocks(pcm, pcm_format)
-    spans = [phrase.span for block in blocks for phrase in segmenter.feed(block)]
-    spans += [phrase.span for phrase in segmenter.finish()]
+    pcm_format = listener.format
+    spans = [phrase.span for phrase in phrases_in(pcm_blocks(pcm, pcm_format))]
     if not spans:
         return None
 

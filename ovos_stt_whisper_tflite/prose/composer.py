@@ -38,9 +38,9 @@ class Composer:
             if self.is_over:
                 return
             code = self._relay.first.settings.written_language(reading.language).code
-            said, joint = self._joined(Said(segment.text, code, reading), segment.start)
-            yield self._writer.write(said, self._items(said), joint)
-            yield replace(segment, text=said.text)
+            edit, text = self._write(Said(segment.text, code, reading), segment.start)
+            yield edit
+            yield replace(segment, text=text)
             _, self._last_word_end = reading.phrase.speech_seconds
         yield from self._wait_until(transcription.settled_seconds)
 
@@ -62,22 +62,25 @@ class Composer:
             items += commands.split(part) if commands else [part]
         return items
 
-    def _joined(self, said: Said, start: float) -> tuple[Said, Joint]:
-        """The phrase as it reads after the one before, and what goes between them."""
+    def _write(self, said: Said, start: float) -> tuple[Edit, str]:
+        """The edit, and the phrase's text as it reads after the one before."""
         before, items = self._writer.open_phrase, self._items(said)
-        if not before or not items or isinstance(items[0], Command):
-            return said, NEW_SENTENCE
-        joint = self._joiner.joint(before, said)
-        if self._has_ended(before, start):
-            return said, replace(joint, ends_sentence=True)
+        joint = NEW_SENTENCE
+        if before and items and not isinstance(items[0], Command):
+            joint = self._joiner.joint(before, said)
+            if self._has_ended(before, start):
+                joint = replace(joint, ends_sentence=True)
+            if not joint.ends_sentence and not self._is_settled(said, items):
+                said = _heard_after(before, said, joint)
+                items = self._items(said)
+        return self._writer.write(said, items, joint), said.text
+
+    def _is_settled(self, said: Said, items: list[str | Command]) -> bool:
+        """Whether its words stand, whatever they sound like in context."""
         has_commands = any(isinstance(item, Command) for item in items)
         # A second model with no context hears better than the first one with it.
-        is_settled = said.is_known_sentence or said.reading.language in self._relay.seconds
-        if joint.ends_sentence or has_commands or is_settled:
-            return said, joint
-        is_whole = len(said.reading.phrase.voice) <= OPENING
-        text = with_opening(said.text, joint.opening, before.text, is_whole)
-        return replace(said, text=text, reading=replace(said.reading, text=text)), joint
+        has_second = said.reading.language in self._relay.seconds
+        return has_commands or has_second or said.is_known_sentence
 
     def _wait_until(self, now: float) -> Iterator[Edit]:
         self.is_over = now - self._last_word_end >= self._ends_after
@@ -89,3 +92,9 @@ class Composer:
     def _has_ended(self, said: Said, now: float) -> bool:
         patience = LONGEST_HESITATION if said.trails_off else LONGEST_PAUSE
         return now - self._last_word_end >= patience
+
+
+def _heard_after(before: Said, said: Said, joint: Joint) -> Said:
+    is_whole = len(said.reading.phrase.voice) <= OPENING
+    text = with_opening(said.text, joint.opening, before.text, is_whole)
+    return replace(said, text=text, reading=replace(said.reading, text=text))

@@ -17,7 +17,8 @@ from ..languages import UNSPACED_CODES
 from ..logistic import logistic
 from ..marks import QUESTION_MARKS, STOPS
 from ..model import Sequel
-from ..reader import Reader, Reading
+from ..reader import Reader
+from ..reading import Reading
 from ..streaming.segmenter import Phrase
 from ..streaming.waits import trails_off
 from ..text import write
@@ -114,7 +115,8 @@ class Joiner:
     def _listen(self, before: Said, opening: Phrase) -> Future[Sequel]:
         first = before.reading.phrase
         stop = speech_frames(first.voice).stop
-        start, onset = max(0, stop - TAIL), max(0, speech_frames(opening.voice).start - ONSET)
+        start = max(0, stop - TAIL)
+        onset = max(0, speech_frames(opening.voice).start - ONSET)
         tail = first.levelled()[start * FRAME_SAMPLES : stop * FRAME_SAMPLES]
         audio = np.concatenate([tail, opening.levelled()[onset * FRAME_SAMPLES :]])
         voice = first.voice[start:stop] + opening.voice[onset:]

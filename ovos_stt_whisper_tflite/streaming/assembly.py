@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..audio.vad import seconds_at
 from ..languages import Language, written_without_spaces
-from ..reader import Reading
+from ..reading import Reading
 from ..results import Partial, Segment, Word, join_phrases
 from .endpointing import OVERLAP
 from .seams import stitch

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..arrays import Floats, samples_in
+from ..arrays import Floats
 from ..audio.vad import frames_in
 from ..errors import AudioError
 from ..relay import Relay
 from ..results import Segment
 from .assembly import Assembler
-from .endpointing import UTTERANCE
-from .segmenter import Phrase, Segmenter
+from .segmenter import Phrase, phrases_in
 
-BLOCK_SAMPLES = samples_in(4)  # bounds the working memory, whatever size the caller feeds
 GROUP_PHRASES = 4
 GROUP_FRAMES = frames_in(44)
 SHORT_CLIP = frames_in(30)
@@ -21,7 +19,8 @@ def read_recording(
     relay: Relay, blocks: Iterable[Floats], *, words: bool = False, is_live: bool = False
 ) -> Iterator[Segment]:
     """Where the blocks may come in real time, as from a pipe, no phrase waits for the next."""
-    assembler, phrases = Assembler(words), _Phrases(blocks)
+    assembler, audio = Assembler(words), _UntilDamage(blocks)
+    phrases = phrases_in(audio)
     groups = ([phrase] for phrase in phrases) if is_live else _grouped(phrases)
     group = next(groups, None)
     while group:
@@ -33,24 +32,22 @@ def read_recording(
             reading.cancel()  # stops the decode if Ctrl-C ended the wait
         yield from filter(None, map(assembler.segment, readings))
         group = following or next(groups, None)
-    if phrases.damage:
-        raise phrases.damage
+    if audio.damage:
+        raise audio.damage
 
 
-class _Phrases:
+class _UntilDamage:
+    """Blocks that end quietly at a fault, since what came before it is still worth having."""
+
     def __init__(self, blocks: Iterable[Floats]) -> None:
         self._blocks = blocks
         self.damage: AudioError | None = None
 
-    def __iter__(self) -> Iterator[Phrase]:
-        segmenter = Segmenter(UTTERANCE)
+    def __iter__(self) -> Iterator[Floats]:
         try:
-            for block in self._blocks:
-                for start in range(0, len(block), BLOCK_SAMPLES):
-                    yield from segmenter.feed(block[start : start + BLOCK_SAMPLES])
+            yield from self._blocks
         except AudioError as error:
-            self.damage = error  # what came before it is still worth having
-        yield from segmenter.finish()
+            self.damage = error
 
 
 def _grouped(phrases: Iterable[Phrase]) -> Iterator[list[Phrase]]:

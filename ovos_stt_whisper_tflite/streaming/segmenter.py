@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, samples_in
 from ..audio.level import levelled
 from ..audio.vad import FRAME_SAMPLES, Framer, VoiceDetector, seconds_at
 from .endpointing import (
@@ -24,6 +24,7 @@ from .endpointing import (
     Span,
 )
 
+BLOCK_SAMPLES = samples_in(4)  # bounds the working memory, whatever size the caller feeds
 SILENT_FRAME = np.zeros(FRAME_SAMPLES, np.float32), 0.0
 
 
@@ -131,15 +132,23 @@ class Segmenter:
         return Phrase(span, np.concatenate(frames), list(ratings))
 
 
+def phrases_in(blocks: Iterable[Floats]) -> Iterator[Phrase]:
+    """Those of a recording, each as soon as it has ended."""
+    segmenter = Segmenter(UTTERANCE)
+    for block in blocks:
+        for start in range(0, len(block), BLOCK_SAMPLES):
+            yield from segmenter.feed(block[start : start + BLOCK_SAMPLES])
+    yield from segmenter.finish()
+
+
 def first_speech(blocks: Iterable[Floats], samples: int) -> Floats:
     """The first `samples` of a recording's phrases, end to end."""
-    segmenter, phrases = Segmenter(UTTERANCE), []
-    for block in blocks:
-        phrases += segmenter.feed(block)
-        if sum(len(phrase.audio) for phrase in phrases) >= samples:
+    speech: Floats = np.zeros(0, np.float32)
+    for phrase in phrases_in(blocks):
+        speech = np.concatenate([speech, phrase.levelled()])
+        if len(speech) >= samples:
             break
-    speech = [phrase.levelled() for phrase in phrases + segmenter.finish()]
-    return np.concatenate([np.zeros(0, np.float32), *speech])[:samples]
+    return speech[:samples]
 
 
 def trailing_silence(blocks: Iterable[Floats]) -> float:

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from ..arrays import Floats
 from ..audio.vad import frames_in, seconds_at
-from ..reader import LONGEST_COMMAND, Reading
+from ..reader import LONGEST_COMMAND
+from ..reading import Reading, with_text
 from ..relay import Relay
 from ..results import Partial, Segment
 from .assembly import Assembler
@@ -120,7 +121,7 @@ class Transcription:
                 self.cancel()  # stops the decode if Ctrl-C ended the wait
             self._ended.popleft()
             self._waiting_frames -= len(phrase.voice)
-            self._latest += (reading for reading in readings if reading.text)
+            self._latest += with_text(readings)
             for reading in readings:
                 if segment := self._assembler.segment(reading):
                     yield segment, reading
@@ -146,13 +147,16 @@ class Transcription:
         if look and not look.future.done():
             if look.in_mid_speech and not paused:
                 return  # a partial may lag behind the speech, but must not hold up the final
-            self._is_slow |= look.is_glance and look.span.stop > OPENING_BURST
+            if look.is_glance and look.span.stop > OPENING_BURST:
+                self._is_slow = True
             self.cancel()
         elif look:
             look.stop_revising()
         if paused:
-            self._last_look_stop, phrase = span.stop, self._segmenter.phrase(span)
-            self._revise(self._start(phrase, in_full=not self._is_watched), phrase)
+            self._last_look_stop = span.stop
+            phrase = self._segmenter.phrase(span)
+            look = self._start(phrase, in_full=not self._is_watched)
+            self._revise(look, phrase)
         elif partials and span.stop - self._last_look_stop >= PARTIAL_EVERY:
             self._last_look_stop = span.stop
             self._start(self._segmenter.phrase(span)).in_mid_speech = True
@@ -174,7 +178,7 @@ class Transcription:
             return None
         if not look.future.done() or look.future.exception():  # `segments` will raise it
             return None
-        return [*self._latest, *(reading for reading in look.future.result() if reading.text)]
+        return [*self._latest, *with_text(look.future.result())]
 
     def partial(self) -> Partial | None:
         """What the last look ahead found, once."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..languages import written_without_spaces
-from ..reader import Reading
+from ..reading import Reading
 from ..results import Match
 from ..word_lists import word_lists
 
@@ -52,7 +52,7 @@ def _may_be_an_opening(reading: Reading) -> bool:
     if reading.match is Match.OPENING or reading.is_near_opening:
         return True
     # Whisper garbles half a sentence much more often than a whole one.
-    is_scrap = sum(map(str.isalnum, reading.text)) <= SCRAP_LETTERS
+    is_scrap = reading.letter_count <= SCRAP_LETTERS
     return reading.parse is not None and is_scrap and reading.confidence < DOUBTFUL
 
 

@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from types import SimpleNamespace
 
 from ovos_stt_whisper_tflite.languages import parse_language
-from ovos_stt_whisper_tflite.reader import Reading
+from ovos_stt_whisper_tflite.reading import Reading
 
 
 class ScriptedReader:
