@@ -25,10 +25,10 @@ def file_blocks(
     source: str | PathLike[str] | IO[bytes], on_length: Callable[[float], None] | None = None
 ) -> Generator[Floats, None, None]:
     """Damage is raised at the end, after all that could be read."""
-    is_path = isinstance(source, str | PathLike)
-    name = (
-        fspath(source) if isinstance(source, str | PathLike) else getattr(source, "name", "audio")
-    )
+    if isinstance(source, str | PathLike):
+        is_path, name = True, fspath(source)
+    else:
+        is_path, name = False, getattr(source, "name", "audio")
     try:
         with open(name, "rb") if is_path else nullcontext(_whole_reads(source)) as stream:
             decoded = _decode(stream)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 # As people type one: ->, -->, =>, and what a word processor makes of them. Not "<->".
 ARROW = re.compile(r"(?<![-–—=<])[-–—=]+>|[→⇒]")
-QUOTED = re.compile(r"""["“„]([^"“”„]*)["”“]|'([^']*)'""")
+QUOTED = re.compile(r"""["“„][^"“”„]*["”“]|'[^']*'""")
 
 
 class Entry(NamedTuple):
@@ -23,5 +23,5 @@ class Entry(NamedTuple):
 
 
 def _unquoted(side: str) -> str:
-    quoted = QUOTED.fullmatch(side.strip())
-    return (quoted[1] or quoted[2] or "" if quoted else side).strip()
+    side = side.strip()
+    return side[1:-1].strip() if QUOTED.fullmatch(side) else side

@@ -39,6 +39,7 @@ class Learned:
         self._automata: dict[str, Automaton | None] = {}
         self.has_sentences = any(lesson.templates for lesson in lessons)
         self.keywords = keyword_bias(lessons)
+        self.final = _final_keys(lessons)
         for code in codes:
             self.automaton(code)
 
@@ -47,11 +48,6 @@ class Learned:
             lessons = [one for one in self._lessons if one.templates and one.code in (code, None)]
             self._automata[code] = build(lessons, spelling_of(code)) if lessons else None
         return self._automata[code]
-
-    def final(self, code: str) -> frozenset[str]:
-        spelling = spelling_of(code)
-        lines = (line for one in self._lessons if one.code == code for line in one.final)
-        return frozenset(key for line in lines for key in spelling.keys(line))
 
 
 class Vocabulary:
@@ -106,7 +102,8 @@ class Knowledge:
         automata = tuple(filter(None, (part.automaton(code) for part in parts)))
         if not automata:
             return None
-        return Grammar(spelling_of(code), automata, self._answers.final(code), self.respeller)
+        final = self._answers.final.get(code, frozenset())
+        return Grammar(spelling_of(code), automata, final, self.respeller)
 
     def with_terms(self, lines: Sequence[str]) -> Knowledge:
         """For one call: what is known now, with more vocabulary. This stays as it is."""
@@ -166,6 +163,16 @@ class Knowledge:
         else:
             self._vocabulary, self._own = Vocabulary(terms, self._codes), own
         self._stamps = stamps
+
+
+def _final_keys(lessons: Iterable[Lesson]) -> dict[str, frozenset[str]]:
+    """By language."""
+    keys: dict[str, frozenset[str]] = {}
+    for lesson in lessons:
+        if lesson.final and (code := lesson.code):
+            known = keys.get(code, frozenset())
+            keys[code] = known.union(*map(spelling_of(code).keys, lesson.final))
+    return keys
 
 
 def _stamp(path: Path) -> object:

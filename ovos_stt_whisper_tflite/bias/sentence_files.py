@@ -61,22 +61,24 @@ def read_lessons(listed: Sequence[str], paths: Sequence[Path]) -> list[Lesson]:
     lines = _lines_by_file(paths)
     values = {file: lines.pop(file) for file in list(lines) if _holds_values(file)}
     entities = _entities(values)
-    places = [f"entry {n} of sentences" for n in range(1, len(listed) + 1)]
-    tidied = (
-        tidy(line, where, MAX_LINE_LENGTH) for line, where in zip(listed, places, strict=True)
-    )
-    templates = tuple(map(_checked, tidied, places))
-
-    lessons = [Lesson("the sentences setting", None, templates, entities[None])] if listed else []
+    lessons = []
+    if listed:
+        templates = tuple(_listed_templates(listed))
+        lessons.append(Lesson("the sentences setting", None, templates, entities[None]))
     for file, templates in lines.items():
-        lessons.append(
-            Lesson(str(file.path), file.code, templates, entities.get(file.code, entities[None]))
-        )
+        own_entities = entities.get(file.code, entities[None])
+        lessons.append(Lesson(str(file.path), file.code, templates, own_entities))
     used = {name for lesson in lessons for line in lesson.templates for name in slot_names(line)}
     for file, keywords in values.items():
         if file.path.stem.lower() not in used:
             lessons.append(Lesson(str(file.path), file.code, keywords=keywords))
     return lessons
+
+
+def _listed_templates(listed: Sequence[str]) -> Iterator[str]:
+    for number, line in enumerate(listed, start=1):
+        where = f"entry {number} of sentences"
+        yield _checked(tidy(line, where, MAX_LINE_LENGTH), where)
 
 
 def _lines_by_file(paths: Sequence[Path]) -> dict[SentenceFile, tuple[str, ...]]:

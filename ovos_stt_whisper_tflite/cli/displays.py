@@ -112,17 +112,15 @@ class Terminal(Display):
         same = len(list(takewhile(bool, map(eq, old, new))))
         width = shutil.get_terminal_size().columns
         rows = sum(max(1, math.ceil(columns(line) / width)) for line in old[same:])
-        _write(CLEAR_LINE + ROW_UP * rows + CLEAR_BELOW + "".join(f"{x}\n" for x in new[same:]))
+        changed = "".join(f"{line}\n" for line in new[same:])
+        _write(CLEAR_LINE + ROW_UP * rows + CLEAR_BELOW + changed)
         self._text = "".join(text.splitlines(keepends=True)[-KEPT_LINES:])
 
     def _draw(self) -> None:
         meter = f"[{'#' * self._cells:<{METER_CELLS}}] "
         # A line that wrapped could not be redrawn, so the oldest words give way.
-        text, room = (
-            self._firm + self._tentative,
-            shutil.get_terminal_size().columns - len(meter) - 1,
-        )
-        text = text[-room:]
+        room = shutil.get_terminal_size().columns - len(meter) - 1
+        text = (self._firm + self._tentative)[-room:]
         while text and columns(text) > room:
             text = text[1:]
         firm = max(0, len(text) - len(self._tentative))

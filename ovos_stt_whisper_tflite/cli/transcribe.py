@@ -63,12 +63,11 @@ def _recordings(names: list[str]) -> tuple[dict[str, Path], int]:
 def _targets(recordings: dict[str, Path], folder: Path, kind: str) -> dict[str, Path]:
     """talk.wav gives talk.srt, or talk.wav.srt if there is a talk.mp3 too."""
     stems = Counter(own.parent / own.stem for own in recordings.values())
-    targets = {
-        name: folder
-        / own.parent
-        / f"{own.name if stems[own.parent / own.stem] > 1 else own.stem}.{kind}"
-        for name, own in recordings.items()
-    }
+    targets = {}
+    for name, own in recordings.items():
+        is_unique = stems[own.parent / own.stem] == 1
+        stem = own.stem if is_unique else own.name
+        targets[name] = folder / own.parent / f"{stem}.{kind}"
     for target, count in Counter(targets.values()).items():
         if count > 1:
             raise SettingsError(f"two recordings would write {target}; name their folder instead")

@@ -41,7 +41,6 @@ def section(*path: str) -> Mapping[str, Any]:
 
 def read_options(block: Mapping[str, Any] | None = None, **overrides: Any) -> dict[str, Any]:
     """Keywords for `Recognizer`. `block` is what a host passed, or else the config's."""
-    config = section()
     if block is None:
         stt = section("stt")
         block = stt.get(PLUGIN_NAME) or {}
@@ -56,7 +55,7 @@ def read_options(block: Mapping[str, Any] | None = None, **overrides: Any) -> di
     home = _home_language()
     options["lang"] = options.get("lang") or home
     own = options.get("secondary_langs")
-    secondary = _tags(config.get("secondary_langs") if own is None else own)
+    secondary = _tags(section().get("secondary_langs") if own is None else own)
     if is_auto(str(options["lang"])) or (secondary and own is None):
         options["secondary_langs"] = secondary if is_auto(str(home)) else (home, *secondary)
     return options

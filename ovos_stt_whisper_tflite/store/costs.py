@@ -48,9 +48,8 @@ def predicted_seconds(size: str, speed: Speed) -> float:
 
 def work_of(size: str) -> Work:
     shape = read_data("profiles")["sizes"][size]
-    width, layers, decoder_layers = (
-        shape[k] for k in ("width", "encoder_layers", "decoder_layers")
-    )
+    width = shape["width"]
+    layers, decoder_layers = shape["encoder_layers"], shape["decoder_layers"]
     if size == PARAKEET:
         return _parakeet_work(width, layers)
     rows = _rows_by_layer(size, layers)

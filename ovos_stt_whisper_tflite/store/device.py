@@ -87,4 +87,5 @@ def _limits(root: Path, controller: str, *files: str) -> Iterator[float]:
                 folder = root / "sys/fs/cgroup" / controller / level
                 numbers = " ".join(_read(folder / name) for name in files).split()
                 if numbers and all(map(str.isdigit, numbers)):  # not "max", nor -1
-                    yield int(numbers[0]) / (int(numbers[1]) if numbers[1:] else 1)
+                    limit, *period = map(int, numbers)
+                    yield limit / period[0] if period else limit

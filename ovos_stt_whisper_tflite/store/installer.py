@@ -77,7 +77,8 @@ class Installer:
         if not self.done.is_set():
             self._follow(patience, on_progress)
         if not self._bundle:
-            raise type(self._error or ModelError())(self._explain(str(self._error)))
+            kind = type(self._error) if self._error else ModelError
+            raise kind(self._explain(str(self._error)))
         if on_progress and self._had_to_install:
             on_progress(Progress(self._source.name, self._total, self._total, False, done=True))
         return self._bundle

@@ -23,12 +23,10 @@ def model_by_profile(
     settings: Settings, languages: Sequence[Language], size: str, installed: Collection[str]
 ) -> str:
     """English-only homes get the English checkpoint, unless that would mean a second download."""
-    english = f"{size}.en"
-    all_english = settings.only_english and all(language.code == "en" for language in languages)
-    can_do = all_english and settings.task == "transcribe"
-    if can_do and (english in installed or size not in installed):
-        return english
-    return size
+    if any(language.code != "en" for language in languages):
+        return size
+    narrowest = twins(settings, size)[-1]
+    return narrowest if narrowest in installed else twin_to_fetch(settings, size, installed)
 
 
 def second_model(settings: Settings, language: Language) -> str | None:
@@ -62,7 +60,6 @@ def twins(settings: Settings, size: str) -> list[str]:
 
 
 def twin_to_fetch(settings: Settings, size: str, installed: Collection[str]) -> str:
-    """For a second model, of which one serves every request."""
     return size if size in installed else twins(settings, size)[-1]
 
 

@@ -26,10 +26,10 @@ class Progress:
             return f"installed {self.model}"
         if self.building:
             return f"building {self.model}"
-        share = (
-            f" of {megabytes(self.total)}, {self.downloaded / self.total:.0%}" if self.total else ""
-        )
-        return f"downloading {self.model}: {megabytes(self.downloaded)}{share}"
+        so_far = f"downloading {self.model}: {megabytes(self.downloaded)}"
+        if not self.total:
+            return so_far
+        return f"{so_far} of {megabytes(self.total)}, {self.downloaded / self.total:.0%}"
 
 
 def read_progress(model: str, work: Path, total: int) -> Progress:

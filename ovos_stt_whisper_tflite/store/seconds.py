@@ -74,7 +74,7 @@ class SecondModels:
             if patience.stand_in and not math.isinf(patience.seconds):
                 self._soon(name, fetches=name != AUTO_MODEL)
             elif patience.stand_in or name == AUTO_MODEL:
-                self._quietly(partial(self._load, name, patience))
+                self._quietly(partial(self._load, patience=patience), name)
             else:
                 self._load(name, patience)
         seconds = {}
@@ -114,10 +114,10 @@ class SecondModels:
             LOG.info("no second model: %s", self.choice.reason)
             return
         if name == AUTO_MODEL:
-            self._load(name, IF_INSTALLED)
+            self._load(name)
         if name not in self._kept or self._kept[name].bundle.name != source.name:
             self._fetch(source)
-            self._load(name, IF_INSTALLED)
+            self._load(name)
 
     def _fetch(self, source: Source) -> None:
         if self._closed:
@@ -136,7 +136,7 @@ class SecondModels:
         self._fetched.add(source.slug)
         self._tried.discard(source.slug)
 
-    def _load(self, name: str, patience: Patience) -> None:
+    def _load(self, name: str, patience: Patience = IF_INSTALLED) -> None:
         with self._loading:
             if self._closed or (name != AUTO_MODEL and name in self._kept):
                 return
@@ -161,14 +161,12 @@ class SecondModels:
     def _soon(self, name: str, fetches: bool) -> None:
         if (name, fetches) not in self._started:
             self._started.add((name, fetches))
-            work = (
-                partial(self._prepare, name) if fetches else partial(self._load, name, IF_INSTALLED)
-            )
-            start_task("prepare", partial(self._quietly, work))
+            work = self._prepare if fetches else self._load
+            start_task("prepare", lambda: self._quietly(work, name))
 
-    def _quietly(self, work: Callable[[], None]) -> None:
+    def _quietly(self, work: Callable[[str], None], name: str) -> None:
         try:
-            work()
+            work(name)
         except ModelNotReadyError as error:  # the installer logs its progress
             LOG.debug("%s", error)
         except WhisperTFLiteError as error:

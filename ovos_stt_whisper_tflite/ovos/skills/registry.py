@@ -67,7 +67,7 @@ class Registry:
         return as_lessons(
             (key, lines)
             for key, lines in chain(self._disk.items(), heard)
-            if self._withdrawn.isdisjoint((key.skill, _in_any_language(key)))
+            if self._withdrawn.isdisjoint(_names_of(key))
         )
 
     def _on_intent(self, message: Message) -> None:
@@ -110,10 +110,7 @@ class Registry:
     def _on_skill_gone(self, message: Message) -> None:
         skill = message.skill.removesuffix(":")  # as Mycroft's skills send it
         self._find_owners()
-        for key in [key for key in self._bus.lines if key.skill == skill]:
-            self._bus.remove(key)
-        if len(self._withdrawn) < MAX_NAMES:
-            self._withdrawn.add(skill)
+        self._withdraw(skill)
 
     def _on_adapt_manifest(self, message: Message) -> None:
         for intent in message.data["intents"]:
@@ -171,11 +168,11 @@ class Registry:
     def _revive(self, key: Key) -> None:
         self._withdrawn -= {key.skill, key}
 
-    def _withdraw(self, key: Key) -> None:
-        for known in [known for known in self._bus.lines if _in_any_language(known) == key]:
-            self._bus.remove(known)
+    def _withdraw(self, gone: str | Key) -> None:
+        for key in [key for key in self._bus.lines if gone in _names_of(key)]:
+            self._bus.remove(key)
         if len(self._withdrawn) < MAX_NAMES:
-            self._withdrawn.add(key)
+            self._withdrawn.add(gone)
 
     def _find_owners(self) -> None:
         owners = {re.sub(r"\W", "_", skill).lower(): skill for skill in self._skills}
@@ -214,8 +211,9 @@ def _key(kind: Kind, skill: str, name: str) -> Key:
     return Key(prefixes[0] if prefixes else skill or NO_SKILL, None, kind, name)
 
 
-def _in_any_language(key: Key) -> Key:
-    return Key(key.skill, None, key.kind, key.name)
+def _names_of(key: Key) -> tuple[str, Key]:
+    """Those by which it can be withdrawn: its skill's, and its own in any language."""
+    return key.skill, Key(key.skill, None, key.kind, key.name)
 
 
 def _strings(samples: object) -> Lines:
