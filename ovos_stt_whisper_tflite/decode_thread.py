@@ -42,6 +42,10 @@ class ModelSlot(Protocol):
     @property
     def is_loaded(self) -> bool: ...
 
+    @property
+    def adapter(self) -> str | None:
+        """The GPU that it runs on, if any."""
+
     def get(self) -> Model:
         """Loads it, if need be."""
 

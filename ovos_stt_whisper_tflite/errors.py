@@ -47,6 +47,10 @@ class ModelNotReadyError(ModelError):
         self.retry_after = retry_after  # seconds
 
 
+class GpuError(WhisperTFLiteError, RuntimeError):
+    """The GPU cannot be used. Only `doctor` shows this; elsewhere the CPU takes over."""
+
+
 class LimitError(WhisperTFLiteError, RuntimeError):
     """A documented limit was passed."""
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).with_name("models")
+CLIPS = Path(__file__).with_name("clips")  # synthetic speech, for `bench` and for calibration
 PARAKEET = "parakeet"
 PARAKEET_NAMES = ("nvidia/parakeet-tdt-0.6b-v3", "parakeet-tdt-0.6b-v3")
 

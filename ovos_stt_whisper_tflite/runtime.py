@@ -11,6 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from .arrays import Floats
 from .forks import never_free_in_a_child
 from .memory import release_mapped_file, release_pages
@@ -79,9 +81,15 @@ class LoadedGraph:
         self._indices = {tensor["name"]: tensor["index"] for tensor in inputs}
         self._shapes = {tensor["name"]: tuple(tensor["shape"]) for tensor in inputs}
         self._views: dict[str, Callable[[], Floats]] = {
-            tensor["name"]: self._interpreter.tensor(tensor["index"])
-            for tensor in (*inputs, *self._interpreter.get_output_details())
+            tensor["name"]: self._interpreter.tensor(tensor["index"]) for tensor in self._ends()
         }
+
+    def _ends(self) -> list[dict[str, Any]]:
+        return [*self._interpreter.get_input_details(), *self._interpreter.get_output_details()]
+
+    @property
+    def input_names(self) -> list[str]:
+        return list(self._indices)
 
     def _addresses(self) -> list[int]:
         """Of its tensors, the constants among which lie in its mapping of the file."""
@@ -128,3 +136,27 @@ class LoadedGraph:
         """Frees the weights. The tensors can still be read."""
         self._views = {name: view().copy().view for name, view in self._views.items()}
         del self._interpreter
+
+
+class IntegerGraph(LoadedGraph):
+    """One with 16-bit inputs and outputs, which callers fill and read as floats all the same."""
+
+    def __init__(self, path: Path, threads: int = 1, delegates: Sequence[Any] = ()) -> None:
+        super().__init__(path, threads, delegates)
+        self._scales = {tensor["name"]: tensor["quantization"][0] for tensor in self._ends()}
+        self._floats: dict[str, Floats] = {}
+
+    def __getitem__(self, name: str) -> Floats:
+        shape = self._views[name]().shape
+        if name not in self._floats or self._floats[name].shape != shape:
+            self._floats[name] = np.zeros(shape, np.float32)
+        return self._floats[name]
+
+    def run(self) -> None:
+        limits = np.iinfo(np.int16)
+        for name in self.input_names:
+            steps = np.rint(self[name] / self._scales[name])
+            self._views[name]()[:] = steps.clip(limits.min, limits.max)
+        super().run()
+        for name in self._views.keys() - self.input_names:
+            np.multiply(self._views[name](), self._scales[name], out=self[name])

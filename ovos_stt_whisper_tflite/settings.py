@@ -20,7 +20,7 @@ from .languages import (
     language_beyond_whisper,
     parse_language,
 )
-from .model_data import PARAKEET, catalogue_name, profile_names
+from .model_data import PARAKEET, catalogue_name, is_english_only, profile_names
 from .runtime import Delegate
 
 LOG = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ PLUGIN_NAME = "ovos-stt-plugin-whisper-tflite"
 DETECTOR_NAME = "ovos-lang-detector-whisper-tflite"
 VAD_NAME = "ovos-vad-plugin-whisper-tflite"
 TASKS = ("transcribe", "translate")
+ACCELERATORS = ("cpu", "gpu")
 WINDOWS = ("compact", "full")
 AUTO_MODEL, NO_MODEL = "auto", "none"
 YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
@@ -63,7 +64,12 @@ class Settings:
     task: str = "transcribe"
     window: str = "compact"
     beam_size: int = 4
+    accelerator: str = "cpu"
     delegate: Delegate | None = None
+
+    def __post_init__(self) -> None:
+        if self.accelerator == "gpu" and self.delegate:
+            raise SettingsError("accelerator is gpu, and a delegate is set; remove one of the two")
 
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> Settings:
@@ -143,12 +149,13 @@ class Settings:
         if is_auto(tag := lang or self.lang):
             if len(self.household) > 1:
                 return self.household
-            is_english_only = self.model.get("default", "").endswith(".en")
-            return (parse_language("en"),) if is_english_only else self.every_language
+            if is_english_only(self.model.get("default", "")):
+                return (parse_language("en"),)
+            return self.every_language
         language = self.language(tag)
         # English is what a translation comes in, so it says nothing about the speech.
         model = self.model.get("en", self.model.get("default", ""))
-        if self.task == "translate" and language.code == "en" and not model.endswith(".en"):
+        if self.task == "translate" and language.code == "en" and not is_english_only(model):
             return self.every_language
         return (language,)
 
@@ -296,5 +303,6 @@ PARSERS: dict[str, Callable[[object], Any]] = {
     "task": _one_of(lambda: TASKS),
     "window": _one_of(lambda: WINDOWS),
     "beam_size": _count(MAX_BEAM_SIZE),
+    "accelerator": _one_of(lambda: ACCELERATORS),
     "delegate": _delegate,
 }

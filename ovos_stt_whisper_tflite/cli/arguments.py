@@ -112,7 +112,7 @@ def _add_listen(commands: Any) -> None:
 
 def _add_models(commands: Any) -> None:
     examples = "models list", "models pull base", "models remove base"
-    parser = _command(commands, "models", "list, install and remove models", *examples)
+    parser = _command(commands, "models", "list, install, remove and export models", *examples)
     add_setting_flags(parser, ["model_dir"])
     actions = parser.add_subparsers(dest="action", help="(default: list)")
 
@@ -133,6 +133,37 @@ def _add_models(commands: Any) -> None:
     remove = _command(actions, "remove", "delete installed models", "models remove base")
     remove.add_argument("names", nargs="+", metavar="MODEL", help="as `models list` names it")
     add_setting_flags(remove, ["model_dir"])
+    _add_export(actions)
+
+
+def _add_export(actions: Any) -> None:
+    parser = _command(
+        actions,
+        "export",
+        "write fixed-shape graphs, for an NPU or another program",
+        "models export tiny --precision 16x8 --output-dir tiny-npu",
+        "models export base --precision float32 --output-dir base-float",
+    )
+    parser.add_argument("name", metavar="MODEL", help="a size, a hub id or a folder")
+    parser.add_argument(
+        "--precision",
+        type=str.lower,
+        choices=["16x8", "int8", "float32"],
+        default="int8",
+        help="16x8 is all integers; int8 has 8-bit weights and float activations (default: int8)",
+    )
+    parser.add_argument(
+        "--output-dir", required=True, metavar="FOLDER", help="where to write; it works as --model"
+    )
+    parser.add_argument(
+        "--calibrate",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PATH",
+        help="for 16x8: your own recordings, or folders of them (default: built-in clips alone)",
+    )
+    add_setting_flags(parser, ["threads", "model_dir"])
 
 
 def _add_doctor(commands: Any) -> None:

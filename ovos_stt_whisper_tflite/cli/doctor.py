@@ -14,7 +14,9 @@ from ..audio.microphone import describe_microphones
 from ..bias.lessons import Lesson
 from ..bias.sentence_files import read_lessons
 from ..bias.term_files import read_terms
-from ..errors import LanguageError, ModelError, SettingsError, WhisperTFLiteError
+from ..errors import GpuError, LanguageError, ModelError, SettingsError, WhisperTFLiteError
+from ..gpu.process import Gpu
+from ..model_data import is_english_only
 from ..ovos.config import Listener, assistant_languages, configured_vad, read_listener, section
 from ..ovos.skills.disk import installed_lessons
 from ..pipeline import Pipeline
@@ -85,6 +87,7 @@ def _examine(pipeline: Pipeline) -> tuple[dict[str, str | list[str]], list[str]]
     checks: dict[str, Callable[[], str | list[str]]] = {
         "Profile": lambda: describe_choices(pipeline),
         "Model": lambda: _models(pipeline),
+        "GPU": lambda: _gpu(settings),
         "Language": lambda: ", ".join(dict.fromkeys([settings.lang, *settings.secondary_langs])),
         "Vocabulary": lambda: counted(
             len(read_terms(settings.vocabulary, settings.vocabulary_files)), "term"
@@ -128,7 +131,7 @@ def _unserved_languages(pipeline: Pipeline) -> list[str]:
             source = pipeline.models.source(languages)
             if bundle := pipeline.models.shelf.find(source):
                 plan.known_languages(bundle, languages)
-            elif source.name.endswith(".en"):
+            elif is_english_only(source.name):
                 plan.require_english(source.name, languages)
         except (LanguageError, ModelError) as error:
             faults.append(str(error))
@@ -172,6 +175,15 @@ def _state(models: Models, source: Source, when: str) -> str:
     state = "damaged" if models.shelf.is_damaged(source) else "not installed"
     size = f" ({megabytes(source.download_size)})" if source.files else ""
     return f"{source.name} is {state}, and will be fetched {when}{size}"
+
+
+def _gpu(settings: Settings) -> str:
+    if settings.accelerator != "gpu":
+        return "not used; `doctor --accelerator gpu` looks for one"
+    try:
+        return Gpu().adapter
+    except GpuError as error:
+        raise GpuError(f"accelerator is gpu, but the CPU takes over: {error}") from error
 
 
 def _sentences(settings: Settings) -> list[str]:

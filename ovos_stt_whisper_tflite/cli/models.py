@@ -25,6 +25,10 @@ def run(pipeline: Pipeline, arguments: Namespace) -> int:
     elif arguments.action == "remove":
         for name in arguments.names:
             _remove(models.shelf, name)
+    elif arguments.action == "export":
+        from . import export  # brings the compiler
+
+        export.run(models, arguments)
     else:
         _list(models.shelf)
     return 0

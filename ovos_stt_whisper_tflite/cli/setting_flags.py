@@ -43,6 +43,7 @@ SETTING_FLAGS = {
     "task": Flag("TASK", "transcribe, or translate into English", "transcribe"),
     "window": Flag("KIND", "compact, or full for stock Whisper", "compact"),
     "beam_size": Flag("N", "readings to weigh where the model is unsure; 1 is greedy", "4"),
+    "accelerator": Flag("KIND", "cpu, or gpu to run the encoder there", "cpu"),
     "delegate": Flag("LIBRARY", "an external TFLite delegate"),
 }
 REPEATABLE = ("vocabulary", "vocabulary_files", "sentences", "sentence_files")

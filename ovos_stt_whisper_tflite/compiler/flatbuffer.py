@@ -18,6 +18,7 @@ from ..arrays import Floats
 
 ALIGNMENT = 64
 SCHEMA_VERSION = 3
+SIGNATURE = "serving_default"
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,13 @@ def _serialise(model: ModelRecord, weights_start: int) -> bytes:
     out = _Builder()
     buffers = [out.table("Buffer")]  # buffer 0 means "no data"
     tensors = []
-    for tensor in model.tensors:
+    for index, tensor in enumerate(model.tensors):
         if tensor.extent:
             offset, size = tensor.extent
             buffers.append(out.table("Buffer", Offset=weights_start + offset, Size=size))
-        tensors.append(_tensor(out, tensor, len(buffers) - 1 if tensor.extent else 0))
+        buffer = len(buffers) - 1 if tensor.extent else 0
+        # Quantisers and NPU compilers tell tensors apart by name.
+        tensors.append(_tensor(out, tensor, tensor.name or str(index), buffer))
 
     names = sorted({operator.name for operator in model.operators})
     subgraph = out.table(
@@ -100,12 +103,27 @@ def _serialise(model: ModelRecord, weights_start: int) -> bytes:
         OperatorCodes=out.tables([_operator_code(out, name) for name in names]),
         Subgraphs=out.tables([subgraph]),
         Buffers=out.tables(buffers),
+        SignatureDefs=out.tables([_signature(out, model)]),
     )
     out.Finish(root, file_identifier=b"TFL3")
     return bytes(out.Output())
 
 
-def _tensor(out: _Builder, tensor: TensorRecord, buffer: int) -> int:
+def _signature(out: _Builder, model: ModelRecord) -> int:
+    def by_name(indices: Sequence[int]) -> int:
+        names = [out.CreateString(model.tensors[index].name) for index in indices]
+        pairs = zip(names, indices, strict=True)
+        return out.tables([out.table("TensorMap", Name=name, TensorIndex=n) for name, n in pairs])
+
+    return out.table(
+        "SignatureDef",
+        SignatureKey=out.CreateString(SIGNATURE),
+        Inputs=by_name(model.inputs),
+        Outputs=by_name(model.outputs),
+    )
+
+
+def _tensor(out: _Builder, tensor: TensorRecord, name: str, buffer: int) -> int:
     quantization = None
     if tensor.scales is not None:
         quantization = out.table(
@@ -116,7 +134,7 @@ def _tensor(out: _Builder, tensor: TensorRecord, buffer: int) -> int:
     signature = [-1 if axis in tensor.resizable else n for axis, n in enumerate(tensor.shape)]
     return out.table(
         "Tensor",
-        Name=out.CreateString(tensor.name),
+        Name=out.CreateString(name),
         Type=getattr(tflite.TensorType, tensor.type),
         Shape=out.integers(tensor.shape),
         ShapeSignature=out.integers(signature) if tensor.resizable else None,

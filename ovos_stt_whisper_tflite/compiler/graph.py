@@ -16,6 +16,7 @@ from ..arrays import Floats, Int8s
 from .flatbuffer import ALIGNMENT, ModelRecord, OperatorRecord, TensorRecord, write_model
 
 SMALL_BYTES = 1 << 15
+OMITTED = -1  # the index of an optional input that is not given
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,11 @@ class Tensor:
             "BATCH_MATMUL", [self, other], shape, "BatchMatMulOptions", AdjY=transposed
         )
 
-    def linear(self, weight: Tensor, bias: Tensor) -> Tensor:
+    def linear(self, weight: Tensor, bias: Tensor | None) -> Tensor:
         """(rows, in) -> (rows, out), for a constant `weight` of (out, in)."""
         return self.graph.apply(
             "FULLY_CONNECTED",
-            [self, weight, bias],
+            [self, weight, bias or Tensor(self.graph, OMITTED, ())],
             (self.shape[0], weight.shape[0]),
             "FullyConnectedOptions",
             AsymmetricQuantizeInputs=True,

@@ -30,9 +30,11 @@ class Dense:
         return x.linear(weight, bias)
 
     def norm(self, name: str, x: Tensor) -> Tensor:
-        centred = x - x.mean()
-        unit = centred * ((centred * centred).mean() + NORM_EPSILON).map("RSQRT")
+        unit = self.unit_variance(x - x.mean())
         return unit * self.floats(f"{name}.weight") + self.floats(f"{name}.bias")
+
+    def unit_variance(self, centred: Tensor) -> Tensor:
+        return centred * ((centred * centred).mean() + NORM_EPSILON).map("RSQRT")
 
     def matrix(self, name: str) -> Tensor:
         """A convolution with one tap counts as one."""
@@ -71,13 +73,19 @@ class Layers(Dense):
         """(heads, rows, head_width) -> (rows, width)"""
         return self.linear(name, x.transpose(1, 0, 2).reshape(-1, self.spec.width))
 
+    def gelu(self, x: Tensor) -> Tensor:
+        return x.gelu()
+
     def convolve(self, name: str, x: Tensor, stride: int) -> Tensor:
         """In floats: at 8 bits all frames would share one scale, the encoder's largest error."""
         kernel = self.weights.read(f"{name}.weight").transpose(0, 2, 1)[:, :, None]
         weight = self.graph.constant(kernel, f"{name}.weight")
         return x.convolve(weight, self.floats(f"{name}.bias"), stride, padding=1)
 
-    def rough_logits(self, x: Tensor) -> Tensor:
+    def output_states(self, name: str, states: Tensor) -> None:
+        self.graph.output(name, states)
+
+    def output_logits(self, x: Tensor) -> None:
         """4-bit scores of the text tokens, good enough to pick a shortlist for exact scoring.
 
         The projection is over half of a step's memory traffic at 8 bits. Taking out the
@@ -88,7 +96,7 @@ class Layers(Dense):
         mean = np.sum(sums, axis=0) / count
         blocks = (to_int4(rows - mean) for rows in row_blocks(self.weights, TOKEN_EMBEDDING, count))
         weight = self.graph.quantised("rough_projection", (count, self.spec.width), 4, blocks)
-        return x.linear(weight, self.zeros(count))
+        self.graph.output("rough_logits", x.linear(weight, self.zeros(count)))
 
 
 def lstm_step(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:

@@ -60,8 +60,8 @@ def decoder(
     for n in range(spec.decoder_layers):
         block = f"decoder.layers.{n}"
         query, keys, values = self_projections(layers, block, x)
-        graph.output(f"new_keys.{n}", keys)
-        graph.output(f"new_values.{n}", values)
+        layers.output_states(f"new_keys.{n}", keys)
+        layers.output_states(f"new_values.{n}", values)
         shares = attention(query, concatenate([past[f"keys.{n}"], keys], axis=1), mask)
         mixed = shares.matmul(concatenate([past[f"values.{n}"], values], axis=1))
         x += layers.merge_heads(f"{block}.self_attn.out_proj", mixed)
@@ -76,14 +76,14 @@ def decoder(
 
     x = layers.norm("decoder.layer_norm", x)
     graph.output("state", x)
-    graph.output("rough_logits", layers.rough_logits(x))
+    layers.output_logits(x)
 
 
 def stem(graph: Graph, layers: Layers, spec: ModelSpec, rows: Axis) -> Tensor:
     mel = graph.input("mel", 1, rows * POSITION_FRAMES, 1, spec.mel_bins)
     positions = graph.input("positions", rows, spec.width)
-    x = layers.convolve("encoder.conv1", mel, stride=1).gelu()
-    x = layers.convolve("encoder.conv2", x, stride=2).gelu()
+    x = layers.gelu(layers.convolve("encoder.conv1", mel, stride=1))
+    x = layers.gelu(layers.convolve("encoder.conv2", x, stride=2))
     return x.reshape(-1, spec.width) + positions
 
 
@@ -116,4 +116,4 @@ def attention(query: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
 
 def feed_forward(layers: Layers, block: str, x: Tensor) -> Tensor:
     normed = layers.norm(f"{block}.final_layer_norm", x)
-    return layers.linear(f"{block}.fc2", layers.linear(f"{block}.fc1", normed).gelu())
+    return layers.linear(f"{block}.fc2", layers.gelu(layers.linear(f"{block}.fc1", normed)))

@@ -28,6 +28,7 @@ class GraphWriter:
     spec: ModelSpec
     int8: bool = True
     fixed: Shape | None = None
+    layers: type[Layers] = Layers
 
     def write(self, folder: Path, names: tuple[str, ...] = BOTH) -> None:
         shape = self.fixed or INITIAL_SHAPE
@@ -37,7 +38,7 @@ class GraphWriter:
 
         for name in names:
             with graph_file(folder / name) as graph:
-                layers = Layers(graph, self.weights, self.int8, self.spec)
+                layers = self.layers(graph, self.weights, self.int8, self.spec)
                 if name == ENCODER_FILE:
                     whisper.encoder(graph, layers, self.spec, axis(shape.window))
                 else:
@@ -47,9 +48,20 @@ class GraphWriter:
 
 @contextmanager
 def rewritten(
-    bundle: Path, spec: ModelSpec, fixed: Shape | None = None, names: tuple[str, ...] = BOTH
+    bundle: Path,
+    spec: ModelSpec,
+    fixed: Shape | None = None,
+    names: tuple[str, ...] = BOTH,
+    int8: bool = RUNS_INT8,
 ) -> Iterator[Path]:
     """A passing folder with the bundle's graphs, as this runtime needs them. Load them from it."""
+    with passing_folder(bundle) as folder:
+        GraphWriter(BundleWeights(bundle), spec, int8, fixed).write(folder, names)
+        yield folder
+
+
+@contextmanager
+def passing_folder(bundle: Path) -> Iterator[Path]:
     for stale in bundle.glob(f"{PASSING}*"):  # left by a process that was killed
         with suppress(OSError):
             if time.time() - stale.stat().st_mtime > 3600:
@@ -57,5 +69,4 @@ def rewritten(
     # Inside the bundle if allowed, because /tmp is often RAM on a small board.
     parent = bundle if os.access(bundle, os.W_OK) else None
     with TemporaryDirectory(prefix=PASSING, dir=parent) as folder:
-        GraphWriter(BundleWeights(bundle), spec, RUNS_INT8, fixed).write(Path(folder), names)
         yield Path(folder)

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 
 from ..errors import ModelError
 from ..parakeet.spec import ParakeetSpec
+from ..runtime import IntegerGraph, LoadedGraph
 from ..whisper.spec import ModelSpec
 
 FORMAT = 2
 MANIFEST = "bundle.json"
+INTEGERS = "16x8"  # the precision of 16-bit activations and 8-bit weights
 
 Spec = ModelSpec | ParakeetSpec
 
@@ -33,6 +35,7 @@ class Bundle:
     spec: Spec
     files: dict[str, list[int]]  # size and CRC-32
     stamps: dict[str, Stamp | None]  # by each file's path, from before any of it was read
+    precision: str | None = None  # of an export, whose graphs have fixed shapes
 
     @property
     def size(self) -> int:
@@ -41,6 +44,10 @@ class Bundle:
     @property
     def is_whisper(self) -> bool:
         return isinstance(self.spec, ModelSpec)
+
+    @property
+    def graph_type(self) -> type[LoadedGraph]:
+        return IntegerGraph if self.precision == INTEGERS else LoadedGraph
 
     def is_intact(self) -> bool:
         """Reads every byte: SD cards rot, and a flipped weight gives wrong words, not an error."""
@@ -70,7 +77,8 @@ def read_bundle(folder: Path) -> Bundle | None:
         files = manifest["files"]
         stamps = {path: _stamp(path) for path in (str(folder / name) for name in files)}
         name, revision = manifest["name"], manifest["revision"]
-        return Bundle(folder, manifest["format"], name, revision, spec, files, stamps)
+        precision = manifest.get("precision")
+        return Bundle(folder, manifest["format"], name, revision, spec, files, stamps, precision)
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
@@ -81,6 +89,7 @@ def seal(
     revision: str,
     spec: Spec,
     kept: Mapping[str, list[int]] | None = None,
+    precision: str | None = None,
 ) -> None:
     """Writes the manifest that makes a folder a bundle, and flushes it all to the disk.
 
@@ -88,6 +97,8 @@ def seal(
     """
     files = {**(kept or {}), **{path.name: _measure(path) for path in sorted(folder.iterdir())}}
     manifest = dict(format=FORMAT, name=name, revision=revision, spec=asdict(spec), files=files)
+    if precision:
+        manifest["precision"] = precision
     (folder / MANIFEST).write_text(json.dumps({**manifest, "crc32": _manifest_crc(manifest)}))
     for path in (*folder.iterdir(), folder):
         flush(path)

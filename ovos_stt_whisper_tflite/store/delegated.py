@@ -1,15 +1,25 @@
 """Graphs for an external delegate, which accepts only fixed shapes."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ..compiler.writing import rewritten
+from ..compiler.reshaping import write_reshaped
+from ..compiler.writing import passing_folder, rewritten
 from ..runtime import Delegate, LoadedGraph
-from ..whisper.graphs import DECODER_FILE, ENCODER_FILE, Graphs, Shape
+from ..whisper.graphs import (
+    DECODER_FILE,
+    ENCODER_FILE,
+    Graphs,
+    Shape,
+    decoder_inputs,
+    encoder_inputs,
+)
 from ..whisper.spec import WINDOW_POSITIONS, ModelSpec
+from .bundle import Bundle
 
 LOG = logging.getLogger(__name__)
 
@@ -25,13 +35,13 @@ class DelegatedGraphs:
 
     def __init__(
         self,
-        folder: Path,
+        bundle: Bundle,
         spec: ModelSpec,
         threads: int,
         delegate: Delegate,
         on_cpu: Callable[[], Graphs],
     ) -> None:
-        self._folder, self._spec = folder, spec
+        self._bundle, self._spec = bundle, replace(spec, pooling=None)
         self._threads, self._delegate = threads, delegate
         self._on_cpu = cache(on_cpu)
         self._loaded: dict[tuple[str, Shape], LoadedGraph] = {}
@@ -65,12 +75,27 @@ class DelegatedGraphs:
         if not self._failed and (name, shape) not in self._loaded:
             try:
                 delegates = [self._delegate.load()]
-                plain = replace(self._spec, pooling=None)
-                with rewritten(self._folder, plain, shape, (name,)) as folder:
-                    self._loaded[name, shape] = LoadedGraph(folder / name, self._threads, delegates)
+                with self._file(name, shape) as path:
+                    graph = self._bundle.graph_type(path, self._threads, delegates)
+                self._loaded[name, shape] = graph
             except (OSError, ValueError, RuntimeError, AttributeError) as error:
                 library, cause = self._delegate.library, " ".join(str(error).split())
                 LOG.warning("the delegate %s failed, so the CPU takes over: %s", library, cause)
                 self._failed = True
                 self._loaded.clear()
         return self._loaded.get((name, shape))
+
+    @contextmanager
+    def _file(self, name: str, shape: Shape) -> Iterator[Path]:
+        own = self._bundle.folder
+        if not self._bundle.precision:
+            with rewritten(own, self._spec, shape, (name,)) as folder:
+                yield folder / name
+            return
+        if name == ENCODER_FILE:
+            inputs = encoder_inputs(self._spec, shape.window, shape.window)
+        else:
+            inputs = decoder_inputs(self._spec, shape)
+        with passing_folder(own) as folder:
+            write_reshaped(own / name, inputs, folder / name)
+            yield folder / name

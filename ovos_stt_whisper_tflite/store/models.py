@@ -10,6 +10,7 @@ from functools import cached_property
 
 from ..errors import ModelError, ModelNotReadyError
 from ..languages import Language
+from ..model_data import is_english_only
 from ..settings import Settings
 from . import plan, pool, profile
 from .bundle import Bundle
@@ -124,13 +125,14 @@ class Models:
 
     def load(self, languages: Sequence[Language], patience: Patience) -> LoadedModel:
         source = self.source(languages)
-        if source.in_catalogue and source.name.endswith(".en"):  # known without a download
+        if source.in_catalogue and is_english_only(source.name):  # known without a download
             plan.require_english(source.name, languages)
         self._note_use(source)
         return self._own_model(source) or self._install_and_load(source, languages, patience)
 
     def load_bundle(self, bundle: Bundle, role: str) -> LoadedModel:
-        model = pool.load(bundle, self.threads, self.device.pinned, self._settings.delegate)
+        delegate, wants_gpu = self._settings.delegate, self._settings.accelerator == "gpu"
+        model = pool.load(bundle, self.threads, self.device.pinned, delegate, wants_gpu)
         LOG.info("loaded %s as %s, with %d threads", bundle.name, role, self.threads)
         return model
 

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from ..decode_thread import DecodeThread, Priority
@@ -15,14 +15,17 @@ from ..parakeet.network import Network as ParakeetNetwork
 from ..parakeet.network import require_int8
 from ..parakeet.spec import ParakeetSpec
 from ..runtime import RUNS_INT8, Delegate
-from ..whisper.graphs import Graphs, ResizableGraphs
+from ..whisper.graphs import Graphs, Loader, ResizableGraphs
 from ..whisper.model import Whisper
 from ..whisper.network import Network
 from ..whisper.spec import ModelSpec
 from ..whisper.tables import Tables
-from .bundle import Bundle
+from .bundle import INTEGERS, Bundle
 from .catalogue import doubtful_start, padding_slots, stops_readily, stored_share
 from .upgrade import whole_bundle
+
+if TYPE_CHECKING:
+    from ..gpu.encoder import GpuEncoder
 
 
 @dataclass(frozen=True)
@@ -43,21 +46,33 @@ class BundleSlot:
     bundle: Bundle
     threads: int
     delegate: Delegate | None
+    wants_gpu: bool
     _model: Model | None = None
+    _gpu: "GpuEncoder | None" = None
 
     @property
     def is_loaded(self) -> bool:
         return self._model is not None
 
+    @property
+    def adapter(self) -> str | None:
+        return self._gpu.adapter if self._gpu else None
+
     def get(self) -> Model:
         # The graphs are mapped from their files: to run one that was written over is to crash.
-        # And a delegate's are compiled on first need, from files that must still match.
-        if self.bundle.was_written_over() or (self.delegate and self.bundle.has_changed()):
+        # And fixed shapes are compiled on first need, from files that must still match.
+        compiles_later = self.delegate or self.adapter
+        if self.bundle.was_written_over() or (compiles_later and self.bundle.has_changed()):
             self.discard()
         if self._model is None:
             if self.bundle.has_changed():
                 self.bundle = _reopen(self.bundle)
-            self._model = open_model(self.bundle, self.threads, self.delegate)
+            if self.wants_gpu:
+                from ..gpu.encoder import GpuEncoder
+
+                self._gpu = GpuEncoder(self.bundle)
+            load = self._gpu.load if self._gpu else None
+            self._model = open_model(self.bundle, self.threads, self.delegate, load)
         return self._model
 
     def shrink(self) -> bool:
@@ -65,7 +80,7 @@ class BundleSlot:
         return bool(self._model and not self.bundle.has_changed() and self._model.shrink())
 
     def discard(self) -> None:
-        self._model = None
+        self._model = self._gpu = None
 
 
 @dataclass
@@ -78,30 +93,34 @@ _POOL = PerProcess(Pool)
 
 
 def load(
-    bundle: Bundle, threads: int, cores: frozenset[int], delegate: Delegate | None
+    bundle: Bundle, threads: int, cores: frozenset[int], delegate: Delegate | None, wants_gpu: bool
 ) -> LoadedModel:
     """Waits for this model alone."""
-    pool, key = _POOL.get(), (bundle.folder.resolve(), bundle.revision, threads, delegate)
+    pool = _POOL.get()
+    key = bundle.folder.resolve(), bundle.revision, threads, delegate, wants_gpu
     with pool.lock:
         thread = pool.threads.get(key)
         if thread is None:
-            thread = pool.threads[key] = DecodeThread(BundleSlot(bundle, threads, delegate), cores)
+            slot = BundleSlot(bundle, threads, delegate, wants_gpu)
+            thread = pool.threads[key] = DecodeThread(slot, cores)
     if not thread.slot.is_loaded:
         thread.submit(_only_load, Priority.LIVE).result()
     return LoadedModel(bundle, thread)
 
 
-def open_model(bundle: Bundle, threads: int, delegate: Delegate | None = None) -> Model:
+def open_model(
+    bundle: Bundle, threads: int, delegate: Delegate | None = None, load: Loader | None = None
+) -> Model:
     folder, spec = bundle.folder, bundle.spec
     if isinstance(spec, ParakeetSpec):
         require_int8()
         return Parakeet(ParakeetNetwork(folder, spec, threads))
     graphs: Graphs
-    on_cpu = partial(_on_cpu, folder, spec, threads)
+    on_cpu = partial(_resizable, bundle, spec, threads, load or bundle.graph_type)
     if delegate:
         from .delegated import DelegatedGraphs  # brings the compiler
 
-        graphs = DelegatedGraphs(folder, spec, threads, delegate, on_cpu)
+        graphs = DelegatedGraphs(bundle, spec, threads, delegate, on_cpu)
     else:
         graphs = on_cpu()
     network = Network(spec, Tables.load(folder), graphs)
@@ -120,10 +139,12 @@ def _reopen(changed: Bundle) -> Bundle:
     return bundle
 
 
-def _on_cpu(folder: Path, spec: ModelSpec, threads: int) -> Graphs:
+def _resizable(bundle: Bundle, spec: ModelSpec, threads: int, load: Loader) -> Graphs:
     if RUNS_INT8:
-        return ResizableGraphs(folder, spec, threads)
+        return ResizableGraphs(bundle.folder, spec, threads, load)
+    if bundle.precision == INTEGERS:
+        raise ModelError(f"tflite-runtime cannot run a {INTEGERS} export; use a 64-bit system")
     from ..compiler.writing import rewritten
 
-    with rewritten(folder, spec) as with_floats:
+    with rewritten(bundle.folder, spec) as with_floats:
         return ResizableGraphs(with_floats, spec, threads)

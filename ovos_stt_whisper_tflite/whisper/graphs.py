@@ -1,6 +1,7 @@
 """Hands out an encoder and a decoder in the shapes that a pass needs."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -15,6 +16,8 @@ PASSING = ".passing-"  # starts the name of a folder of graphs that are not the 
 COMMAND_ROWS = 600  # 12 s; working memory for more is given back when the model is idle
 # LiteRT holds the GIL while it loads a graph; for any longer, a microphone could overflow.
 QUICK_LOAD_SECONDS = 0.25
+
+Loader = Callable[[Path, int], LoadedGraph]  # given the file, and the number of threads
 
 
 @dataclass(frozen=True)
@@ -50,16 +53,18 @@ class Graphs(Protocol):
 class ResizableGraphs:
     """One graph each for all shapes, because every loaded graph packs its own weights."""
 
-    def __init__(self, folder: Path, spec: ModelSpec, threads: int) -> None:
-        self._folder, self._spec, self._threads = folder, spec, threads
+    def __init__(
+        self, folder: Path, spec: ModelSpec, threads: int, load: Loader = LoadedGraph
+    ) -> None:
+        self._folder, self._spec, self._threads, self._load = folder, spec, threads, load
         self.pools = bool(spec.pooling)
         self._largest_encoder, self._largest_decoder = (0, 0), Shape(0, 0, 0)
         # While it loads, a graph is in memory twice, so the larger goes first.
         if (folder / ENCODER_FILE).stat().st_size > (folder / DECODER_FILE).stat().st_size:
             self._load_encoder()
-            self._decoder = LoadedGraph(folder / DECODER_FILE, threads)
+            self._decoder = load(folder / DECODER_FILE, threads)
         else:
-            self._decoder = LoadedGraph(folder / DECODER_FILE, threads)
+            self._decoder = load(folder / DECODER_FILE, threads)
             self._load_encoder()
         # tflite-runtime packs the weights again at each change of shape.
         self.is_elastic = RUNS_INT8 and self._decoder_keeps_its_cache()
@@ -90,7 +95,7 @@ class ResizableGraphs:
 
     def _load_encoder(self) -> None:
         started = time.thread_time()
-        self._encoder = LoadedGraph(self._folder / ENCODER_FILE, self._threads)
+        self._encoder = self._load(self._folder / ENCODER_FILE, self._threads)
         self._load_seconds = time.thread_time() - started
 
     def _decoder_keeps_its_cache(self) -> bool:

@@ -174,7 +174,8 @@ class Pass:
 
     def rough_logits(self, row: int) -> Floats:
         """A view, to let go of before the next step."""
-        logits: Floats = self._decoder["rough_logits"][row]
+        name = "logits" if "logits" in self._decoder else "rough_logits"  # an export has those
+        logits: Floats = self._decoder[name][row, : self.network.spec.tokens.end + 1]
         return logits
 
     def attention(self, track: Track, rows: range, heads: Sequence[Sequence[int]]) -> Floats:

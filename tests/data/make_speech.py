@@ -13,7 +13,7 @@ from pathlib import Path
 from piper import PiperVoice
 
 SPEECH = Path(__file__).with_name("speech")
-BENCH_COMMAND = Path(__file__).parents[2] / "ovos_stt_whisper_tflite/cli/command.flac"
+BENCH_COMMAND = Path(__file__).parents[2] / "ovos_stt_whisper_tflite/clips/command.flac"
 SPHINX, ASTERISK = Path("/usr/share/pocketsphinx/test/data"), Path("/usr/share/asterisk/sounds")
 SPOKEN = {
     "lights": "Turn on the kitchen lights.",

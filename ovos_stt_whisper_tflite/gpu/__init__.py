@@ -1,0 +1,1 @@
+"""The encoder on LiteRT's GPU accelerator."""

@@ -1,0 +1,78 @@
+"""Starts a GPU worker, and talks to it.
+
+It is a process because LiteRT holds the GIL while it compiles for the GPU and while it waits for
+results, and because a driver can crash or hang.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import weakref
+from multiprocessing import Pipe
+from typing import Any
+
+from ..errors import GpuError
+
+PATIENCE_SECONDS = 120.0  # for one request, which may have shaders to compile
+DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
+# LiteRT names its adapter only in its log.
+ADAPTER = re.compile(r"Selected adapter: (.*?), arch=.*backend=(\w+), adapterType=(.*)")
+
+
+class Gpu:
+    """Raises GpuError if there is none that is worth using."""
+
+    def __init__(self) -> None:
+        self._connection, theirs = Pipe()
+        with tempfile.TemporaryFile("w+", errors="replace") as log, theirs:
+            try:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    pass_fds=[theirs.fileno()],
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                    start_new_session=True,  # Ctrl+C is for the caller, whose last words count
+                )
+            except OSError as error:
+                raise GpuError(f"its process cannot start: {error}") from error
+            self.close = weakref.finalize(self, _end, process, os.getpid())
+            theirs.close()
+            try:
+                self.ask("probe")
+            except GpuError as error:  # LiteRT gives only a line of its source
+                raise GpuError("LiteRT finds no usable adapter; install the GPU's Vulkan driver") from error
+            log.seek(0)
+            found = ADAPTER.search(log.read())
+        self.adapter = f"{found[1]}, by {found[2]}" if found else "an unnamed adapter"
+        is_software = found and "Software" in found[3]
+        if is_software and not any(map(os.environ.get, DRIVER_VARIABLES)):
+            self.close()
+            raise GpuError(
+                f"the only adapter is {self.adapter}, which is software and slower than the CPU; "
+                f"to use it anyway, name its driver in {DRIVER_VARIABLES[0]}"
+            )
+
+    def ask(self, method: str, *arguments: object) -> Any:
+        """Any failure ends the worker."""
+        try:
+            self._connection.send((method, arguments))
+            if self._connection.poll(PATIENCE_SECONDS):
+                reply = self._connection.recv()
+            else:
+                reply = RuntimeError(f"no answer in {PATIENCE_SECONDS:g} s")
+        except (OSError, EOFError):
+            reply = RuntimeError("its process has ended")
+        if isinstance(reply, RuntimeError):
+            self.close()
+            raise GpuError(" ".join(str(reply).split()))
+        return reply
+
+
+def _end(process: subprocess.Popen[bytes], parent: int) -> None:
+    if os.getpid() == parent:  # a forked child leaves it to the process that started it
+        process.kill()
+        process.wait()
