@@ -44,7 +44,9 @@ class Gpu:
             try:
                 self.ask("probe")
             except GpuError as error:  # LiteRT gives only a line of its source
-                raise GpuError("LiteRT finds no usable adapter; install the GPU's Vulkan driver") from error
+                raise GpuError(
+                    "LiteRT finds no usable adapter; install the GPU's Vulkan driver"
+                ) from error
             log.seek(0)
             found = ADAPTER.search(log.read())
         self.adapter = f"{found[1]}, by {found[2]}" if found else "an unnamed adapter"
