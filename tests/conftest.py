@@ -151,6 +151,18 @@ def needs():
 
 
 @pytest.fixture(scope="session")
+def delegate_library(tmp_path_factory, needs):
+    """An external delegate that accepts no operator."""
+    from .support.processes import run
+    from .support.speech import DATA
+
+    needs("cc")
+    library = tmp_path_factory.mktemp("delegate") / "libidle.so"
+    run("cc", "-shared", "-fPIC", "-o", library, DATA / "idle_delegate.c")
+    return str(library)
+
+
+@pytest.fixture(scope="session")
 def source_copy(tmp_path_factory):
     """The checkout's tracked and new files, so that builds leave nothing in it."""
     from .support.processes import ROOT

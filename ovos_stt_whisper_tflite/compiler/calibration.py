@@ -13,7 +13,7 @@ from ..audio.vad import FRAME_SAMPLES
 from ..languages import COMMON_CODES, parse_language
 from ..model import Request
 from ..runtime import LoadedGraph
-from ..whisper.graphs import ResizableGraphs
+from ..whisper.graphs import DECODER_FILE, ResizableGraphs, kv_names
 from ..whisper.model import Whisper
 from ..whisper.network import Network
 from ..whisper.spec import ModelSpec
@@ -69,7 +69,10 @@ def round_to_integers(folder: Path, spec: ModelSpec, clips: Iterable[Floats], th
             pass
 
     for graph in watched:
+        ranges = graph.ranges()
+        if graph.path.name == DECODER_FILE:  # so that a program can copy integers into the cache
+            ranges |= {name: ranges[f"new_{name}"] for name in kv_names(spec)}
         rounder = quantizer.Quantizer(str(graph.path), recipe.static_wi8_ai16())
-        rounded = rounder.quantize(graph.ranges(), enable_progress_report=False)
+        rounded = rounder.quantize(ranges, enable_progress_report=False)
         graph.path.unlink()  # it is still mapped, so it must not be written over
         graph.path.write_bytes(rounded.quantized_model)

@@ -5,12 +5,13 @@ results, and because a driver can crash or hang.
 """
 
 import os
+import pickle
 import re
+import socket
 import subprocess
 import sys
 import tempfile
 import weakref
-from multiprocessing import Pipe
 from typing import Any
 
 from ..errors import GpuError
@@ -25,7 +26,7 @@ class Gpu:
     """Raises GpuError if there is none that is worth using."""
 
     def __init__(self) -> None:
-        self._connection, theirs = Pipe()
+        self._socket, theirs = socket.socketpair()
         with tempfile.TemporaryFile("w+", errors="replace") as log, theirs:
             try:
                 process = subprocess.Popen(
@@ -39,7 +40,7 @@ class Gpu:
                 )
             except OSError as error:
                 raise GpuError(f"its process cannot start: {error}") from error
-            self.close = weakref.finalize(self, _end, process, os.getpid())
+            self.close = weakref.finalize(self, _end, process, self._socket, os.getpid())
             theirs.close()
             try:
                 self.ask("probe")
@@ -61,12 +62,13 @@ class Gpu:
     def ask(self, method: str, *arguments: object) -> Any:
         """Any failure ends the worker."""
         try:
-            self._connection.send((method, arguments))
-            if self._connection.poll(PATIENCE_SECONDS):
-                reply = self._connection.recv()
-            else:
-                reply = RuntimeError(f"no answer in {PATIENCE_SECONDS:g} s")
-        except (OSError, EOFError):
+            self._socket.settimeout(PATIENCE_SECONDS)
+            self._socket.sendall(pickle.dumps((method, arguments), pickle.HIGHEST_PROTOCOL))
+            with self._socket.makefile("rb") as replies:
+                reply = pickle.load(replies)
+        except TimeoutError:
+            reply = RuntimeError(f"no answer in {PATIENCE_SECONDS:g} s")
+        except (OSError, EOFError, pickle.UnpicklingError):
             reply = RuntimeError("its process has ended")
         if isinstance(reply, RuntimeError):
             self.close()
@@ -74,7 +76,8 @@ class Gpu:
         return reply
 
 
-def _end(process: subprocess.Popen[bytes], parent: int) -> None:
+def _end(process: subprocess.Popen[bytes], connection: socket.socket, parent: int) -> None:
+    connection.close()
     if os.getpid() == parent:  # a forked child leaves it to the process that started it
         process.kill()
         process.wait()

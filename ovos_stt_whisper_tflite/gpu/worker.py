@@ -1,11 +1,12 @@
 """The process that holds the GPU. It answers each request on its connection, until that closes."""
 
+import pickle
+import socket
 import sys
 from collections.abc import Mapping
-from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from ai_edge_litert.compiled_model import CompiledModel
@@ -72,17 +73,20 @@ class Worker:
         return trimmed(outputs, inputs, window)
 
 
-def serve(connection: Connection) -> None:
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     worker = Worker()
     while True:
-        method, arguments = connection.recv()
+        method, arguments = pickle.load(requests)
         try:
             reply = getattr(worker, method)(*arguments)
         except Exception as error:
             reply = RuntimeError(str(error) or repr(error))
-        connection.send(reply)
+        pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
         del arguments, reply
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])))
+    connection = socket.socket(fileno=int(sys.argv[1]))
+    connection.setblocking(True)  # the caller's default timeout may have changed that
+    serve(connection.makefile("rb"), connection.makefile("wb"))

@@ -10,7 +10,7 @@ from ovos_stt_whisper_tflite.languages import NAMES
 from ovos_stt_whisper_tflite.settings import PARSERS, Settings
 
 COMMANDS = ["transcribe", "listen", "doctor", "bench"]
-COMMANDS += ["models", "models list", "models pull", "models remove"]
+COMMANDS += ["models", "models list", "models pull", "models remove", "models export"]
 
 
 def parsed(line):

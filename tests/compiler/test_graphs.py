@@ -13,8 +13,7 @@ from ovos_stt_whisper_tflite.whisper.graphs import Shape
 
 from ..support.checkpoints import save, toy_files, toy_weights
 from ..support.models import models_of, whisper_of
-from ..support.processes import run
-from ..support.speech import DATA, SAYS, clip, joined, words
+from ..support.speech import SAYS, clip, joined, words
 
 WHISPER_OPS = {
     *("ADD", "SUB", "MUL", "MEAN", "RSQRT", "GELU", "SOFTMAX", "FULLY_CONNECTED", "BATCH_MATMUL"),
@@ -90,14 +89,6 @@ def test_fixed_shape_graphs_have_no_resizable_axis(model_dir):
         for path in folder.iterdir():
             tensors = Interpreter(str(path)).get_tensor_details()
             assert not any(-1 in tensor["shape_signature"] for tensor in tensors)
-
-
-@pytest.fixture(scope="module")
-def delegate_library(tmp_path_factory, needs):
-    needs("cc")
-    library = tmp_path_factory.mktemp("delegate") / "libidle.so"
-    run("cc", "-shared", "-fPIC", "-o", library, DATA / "idle_delegate.c")
-    return str(library)
 
 
 def test_fixed_shape_graphs_hear_commands_and_long_phrases(model_dir, delegate_library, caplog):
