@@ -24,6 +24,7 @@ from ovos_stt_whisper_tflite.audio.files import file_blocks
 from ovos_stt_whisper_tflite.bias.respelling import Respeller
 from ovos_stt_whisper_tflite.decode_thread import Priority
 from ovos_stt_whisper_tflite.model import Ending, Request
+from ovos_stt_whisper_tflite.model_data import is_english_only
 from ovos_stt_whisper_tflite.search.confidence import confidence_features
 from ovos_stt_whisper_tflite.streaming.endpointing import UTTERANCE
 from ovos_stt_whisper_tflite.streaming.segmenter import Segmenter
@@ -134,7 +135,7 @@ def collect(root, sound_folders, word_folder):
     speech, correctness, chance = [], [], random.Random(0)
     sounds, hard = list(noises(root, sound_folders)), list(in_hard_voices(root))
     for name in MODELS:
-        english_only = name.endswith(".en")
+        english_only = is_english_only(name)
         recognizer = Recognizer(model=name, threads=2)
         for clip, audio, lang in utterances(root, english_only):
             # Where there are several phrases, the corpus does not say which are speech.

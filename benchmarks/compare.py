@@ -4,6 +4,8 @@ from contextlib import ExitStack
 
 import numpy as np
 
+from ovos_stt_whisper_tflite.model_data import is_english_only
+
 from . import corpus, report
 from .engines import BASELINE, OURS, PEERS, Engine
 
@@ -43,11 +45,10 @@ def main():
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--peer-model", help="by default, the same as ours")
     parser.add_argument("--baseline", help="another checkout of this project, to run as a peer")
-    parser.add_argument("--chart", help="where to draw a chart of the commands")
     options = parser.parse_args()
 
     clips = corpus.load(options.corpus, options.sets, options.split)
-    clips = [c for c in clips if c.lang.startswith("en") or not options.model.endswith(".en")]
+    clips = [c for c in clips if c.lang.startswith("en") or not is_english_only(options.model)]
     models = {OURS: options.model} | dict.fromkeys(
         options.peers, options.peer_model or options.model
     )
@@ -58,13 +59,12 @@ def main():
             engines[BASELINE] = stack.enter_context(baseline)
         memory, results = measure(clips, engines)
 
-    figures = {}
     report.header("Clips", "Engine", "Median", "p95", "Our lead: median, p95", "Word errors")
     for group, belongs in GROUPS.items():
         if members := list(filter(belongs, clips)):
-            figures[group] = {name: summarise(members, results[name]) for name in engines}
-            ours = figures[group][OURS]
-            for name, its in figures[group].items():
+            figures = {name: summarise(members, results[name]) for name in engines}
+            ours = figures[OURS]
+            for name, its in figures.items():
                 leads = (f"{its[key] / ours[key]:.2f}x" for key in ("median", "p95"))
                 report.row(
                     f"{group} ({len(members)})" if name == OURS else "",
@@ -77,10 +77,6 @@ def main():
     report.header("Engine", "Peak memory, one command")
     for name, megabytes in memory.items():
         report.row(name, f"{megabytes:.0f} MB")
-    if options.chart:
-        from .pictures import draw_comparison  # kept out of the engines' processes
-
-        draw_comparison(figures, options.chart)
 
 
 if __name__ == "__main__":

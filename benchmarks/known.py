@@ -1,5 +1,6 @@
 """What the benchmarks of known sentences share: the corpus's lists, and its commands in noise."""
 
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,14 @@ HELD_OUT = ("de",)  # no clip of these is in the tuning half
 @cache
 def listed(root, code):
     return tuple(Path(root, "sentences", f"{code}.txt").read_text("utf-8").splitlines())
+
+
+def sentence_folder(root, folder):
+    """Lays the corpus's lists out in `folder`, each for its own language."""
+    for code in (*TUNED, *HELD_OUT):
+        (folder / "locale" / code).mkdir(parents=True)
+        shutil.copy(Path(root, "sentences", f"{code}.txt"), folder / "locale" / code)
+    return str(folder)
 
 
 def commands(root, split):

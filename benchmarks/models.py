@@ -1,9 +1,9 @@
 """Errors, time and memory for each set-up of models, all in one run.
 
-A set-up is a model, two joined by "+", or "onnx" for Parakeet on ONNX Runtime.
+A set-up is a model, or two joined by "+"; with ":plain" after it, it is taught no sentences.
+The peers are "faster-whisper:MODEL", "whisper.cpp:MODEL", and "onnx" for Parakeet on ONNX Runtime.
 """
 
-import shutil
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,9 +12,10 @@ from statistics import median
 from ovos_stt_whisper_tflite.foreign import has_another_script
 
 from . import corpus, known, report
-from .engines import ONNX, OURS, Engine
+from .engines import ONNX, OURS, PEERS, Engine
 
 SETUPS = ("tiny", "base", "small", "base+small", "base+parakeet", ONNX)
+PLAIN = ":plain"
 LANGUAGES = ("de", "es", "fr", "nl", "pt", "ru")  # those of the corpus that Parakeet knows
 COMMANDS, KEYWORDS, ENGLISH, OTHERS = "Commands", "Keywords", "English", "Other languages"
 
@@ -32,18 +33,30 @@ def clips_by_group(options):
     return {group: clips[:: options.every] for group, clips in groups.items()}
 
 
-def sentence_folder(root, folder):
-    for code in (*known.TUNED, *known.HELD_OUT):
-        (folder / "locale" / code).mkdir(parents=True)
-        shutil.copy(Path(root, "sentences", f"{code}.txt"), folder / "locale" / code)
-    return str(folder)
+class Setup(str):
+    @property
+    def is_peer(self):
+        return self.partition(":")[0] in (ONNX, *PEERS)
+
+    @property
+    def is_plain(self):
+        return self.endswith(PLAIN)
+
+    @property
+    def label(self):
+        if self == ONNX:
+            return "Parakeet on ONNX Runtime"
+        return self.replace(PLAIN, ", no sentences").replace(":", " ").replace("+", " + ")
 
 
 def engine(setup, options, settings):
     if setup == ONNX:
         script, folder = options.onnx
         return Engine(ONNX, folder, options.threads, script=script)
-    first, _, second = setup.partition("+")
+    if setup.is_peer:
+        return Engine(*setup.split(":"), options.threads)
+    first, _, second = setup.removesuffix(PLAIN).partition("+")
+    settings = {} if setup.is_plain else settings
     return Engine(OURS, first, options.threads, second_model=second or "none", **settings)
 
 
@@ -58,15 +71,16 @@ def main():
         metavar=("SCRIPT", "FOLDER"),
         help="a Python file whose load(FOLDER) returns a function from samples to text",
     )
+    parser.add_argument("--chart", help="where to draw the errors against the time")
     options = parser.parse_args()
-    setups = [setup for setup in options.setups if setup != ONNX or options.onnx]
+    setups = [Setup(setup) for setup in options.setups if setup != ONNX or options.onnx]
     groups = clips_by_group(options)
     answers = {setup: {group: [] for group in groups} for setup in setups}
     with ExitStack() as stack:
         settings = {}
         if options.sentences:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            settings["sentence_files"] = [sentence_folder(options.corpus, folder)]
+            settings["sentence_files"] = [known.sentence_folder(options.corpus, folder)]
         engines = {setup: stack.enter_context(engine(setup, options, settings)) for setup in setups}
         for group, clips in groups.items():
             for clip in clips:
@@ -74,6 +88,21 @@ def main():
                     answers[setup][group].append(transcribe(corpus.to_pcm(clip.read()), clip.lang))
     print_errors(groups, answers)
     print_times(groups, answers)
+    if options.chart:
+        from .pictures import draw_errors_against_time  # kept out of the engines' processes
+
+        panels = {"Commands": [COMMANDS], "Other speech": [KEYWORDS, ENGLISH, OTHERS]}
+        points = {title: chart_points(groups, answers, names) for title, names in panels.items()}
+        draw_errors_against_time(points, options.chart)
+
+
+def chart_points(groups, answers, names):
+    clips, points = [clip for name in names for clip in groups[name]], {}
+    for setup, by_group in answers.items():
+        texts, times, _ = zip(*(each for name in names for each in by_group[name]), strict=True)
+        errors, words = corpus.pooled_errors(clips, texts)
+        points[setup] = median(times), errors / words
+    return points
 
 
 def print_errors(groups, answers):

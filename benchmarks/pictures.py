@@ -6,34 +6,31 @@ from matplotlib.figure import Figure
 
 from ovos_stt_whisper_tflite.whisper.window import audio_positions, compact_size, compact_window
 
-from . import corpus, report
-from .engines import OURS
+from . import corpus
 
 BLUE, ORANGE, GREY = "#1f6feb", "#d95f02", "#9aa0a6"
 rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 10})
 rcParams.update({"axes.spines.top": False, "axes.spines.right": False})
 
 
-def draw_comparison(figures, path):
-    """`figures` holds `compare.summarise` for each group of clips and each engine."""
-    panels = {
-        "A spoken command, median": ("commands", lambda f: f["median"], report.milliseconds),
-        "Word errors, English": ("English", lambda f: f["errors"] / f["words"], "{:.1%}".format),
-    }
-    figure = Figure((8, 1.9), layout="constrained")
-    for axes, (title, (group, value, label)) in zip(
-        figure.subplots(1, 2, sharey=True, width_ratios=[3, 2]), panels.items(), strict=True
-    ):
-        names = list(figures[group])[::-1]
-        values = [value(figures[group][name]) for name in names]
-        colours = [BLUE if name == OURS else GREY for name in names]
-        bars = axes.barh(
-            [name.replace(OURS, "this plugin") for name in names], values, color=colours
-        )
-        axes.bar_label(bars, list(map(label, values)), padding=4)
+def draw_errors_against_time(panels, path):
+    """`panels` has, by title and then by set-up, the median seconds and the share of errors."""
+    figure = Figure((9, 4), layout="constrained")
+    for axes, (title, points) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
+        for setup, (seconds, errors) in points.items():
+            colour = ORANGE if setup.is_peer else BLUE
+            place = seconds * 1000, errors * 100
+            axes.plot(
+                *place, "o", color=colour, markerfacecolor="white" if setup.is_plain else None
+            )
+            offset = {"xytext": (6, -3), "textcoords": "offset points"}
+            axes.annotate(setup.label, place, color=colour, fontsize=8, **offset)
         axes.set_title(title, loc="left")
-        axes.set(xticks=[], xmargin=0.2)
-        axes.spines.bottom.set_visible(False)
+        axes.set(xscale="log", xlim=(30, 6000), ylim=(0, None))
+        axes.set(xlabel="median time, ms", ylabel="word errors, %")
+        axes.set_xticks(
+            [50, 100, 200, 500, 1000, 2000], ["50", "100", "200", "500", "1000", "2000"]
+        )
     figure.savefig(path, metadata={"Date": None})
 
 

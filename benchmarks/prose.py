@@ -11,6 +11,7 @@ import numpy as np
 
 from ovos_stt_whisper_tflite import Recognizer, Segment
 from ovos_stt_whisper_tflite.letters import folded_words
+from ovos_stt_whisper_tflite.model_data import is_english_only
 from ovos_stt_whisper_tflite.prose import joints
 from ovos_stt_whisper_tflite.prose.commands import commands_by_language
 from ovos_stt_whisper_tflite.prose.edges import COMMA_MARKS, STOPS
@@ -123,7 +124,7 @@ SHARES = {
 
 
 def _understood(cases, model):
-    return [case for case in cases if case.lang.startswith("en") or not model.endswith(".en")]
+    return [case for case in cases if case.lang.startswith("en") or not is_english_only(model)]
 
 
 def _phrases(pipeline, case):

@@ -1,16 +1,23 @@
-"""Weeks of use in minutes: memory, threads and descriptors must stay flat. Exits 1 if not."""
+"""Weeks of use in minutes: memory, threads and descriptors must stay flat. Exits 1 if not.
+
+The plugin knows the corpus's sentences, and every third utterance is a turn in the listener's loop.
+"""
 
 import gc
 import os
 import random
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
 from ovos_stt_whisper_tflite import decode_thread
+from ovos_stt_whisper_tflite.ovos.vad import WhisperTFLiteVAD
+from tests.support.voice_loop import await_reading, listen
 
-from . import corpus, report
+from . import corpus, known, report
 from .engines import memory_mb, ready_plugin
 from .memory import speech_over_music
 from .streaming import streamed
@@ -38,6 +45,7 @@ def check(label, before, after):
 
 def main():
     parser = report.parser(__doc__)
+    parser.add_argument("--second-model", default="parakeet")
     parser.add_argument("--utterances", type=int, default=2000)
     parser.add_argument("--stream-minutes", type=int, default=60)
     parser.add_argument("--reloads", type=int, default=50)
@@ -46,22 +54,36 @@ def main():
     clips, chance = corpus.load(options.corpus, sets, "all"), random.Random(0)
     long_phrase = corpus.to_pcm(speech_over_music(options, seconds=25))
     decode_thread.IDLE_SECONDS = 1.0
-    plugin = ready_plugin(model=options.model, threads=options.threads)
+    lists = tempfile.TemporaryDirectory()
+    settings = {
+        "model": options.model,
+        "second_model": options.second_model,
+        "threads": options.threads,
+        "sentence_files": [known.sentence_folder(options.corpus, Path(lists.name))],
+    }
+    plugin, vad = ready_plugin(**settings), WhisperTFLiteVAD()
+    english = [clip for clip in clips if clip.lang.startswith("en") and clip.seconds < 8]
+
+    def take_turn():
+        audio = np.pad(chance.choice(english).read(), (corpus.RATE // 2, 4 * corpus.RATE))
+        return listen(plugin, vad, audio, lambda _: await_reading(plugin))
 
     def utter(count):
         for n, clip in enumerate(chance.choices(clips, k=count)):
-            if n % 2:
+            if n % 3 == 0:
+                take_turn()
+            elif n % 3 == 1:
                 plugin.execute(corpus.to_pcm(clip.read()), clip.lang or "en")
             else:
                 streamed(plugin, clip.read(), clip.lang or "en", paced=False)
 
     def stream(minutes):
         """Speech and silence by turns, as fast as it is decoded. The last words must arrive."""
-        english = [clip for clip in clips if clip.set.startswith("en-libri")]
+        books = [clip for clip in clips if clip.set.startswith("en-libri")]
         plugin.stream_start()
         seconds = 0
         while seconds < 60 * minutes:
-            last = chance.choice(english)
+            last = chance.choice(books)
             pcm = corpus.to_pcm(np.pad(last.read(), (0, chance.randint(1, 20) * corpus.RATE)))
             for start in range(0, len(pcm), 4096):
                 plugin.stream_data(pcm[start : start + 4096])
@@ -73,6 +95,7 @@ def main():
         return bool(set(ending) & set(corpus.units(last.text, "en")[-10:]))
 
     utter(200)
+    assert any(take_turn() for _ in range(3)), "the listener sent nothing"
 
     report.header("Load", "Memory, MB", "Threads", "Descriptors")
     before = vitals(plugin, long_phrase)
@@ -86,8 +109,8 @@ def main():
     before = vitals(plugin, long_phrase)
     for _ in range(options.reloads):
         plugin.shutdown()
-        plugin = ready_plugin(model=options.model, threads=options.threads)
-        utter(2)
+        plugin = ready_plugin(**settings)
+        utter(3)
     steady &= check(f"{options.reloads} reloads", before, vitals(plugin, long_phrase))
     sys.exit(not steady)
 

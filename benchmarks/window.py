@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ovos_stt_whisper_tflite import Recognizer
 from ovos_stt_whisper_tflite.compiler.build import rebuild
+from ovos_stt_whisper_tflite.model_data import is_english_only
 from ovos_stt_whisper_tflite.store.bundle import MANIFEST, seal
 from ovos_stt_whisper_tflite.whisper.spec import Pooling
 
@@ -31,7 +32,7 @@ def main():
     parser.add_argument("--picture", help="where to draw the window")
     options = parser.parse_args()
     sets = [corpus.ENGLISH]
-    if not options.model.endswith(".en"):
+    if not is_english_only(options.model):
         sets.append(corpus.OTHER_LANGUAGES)
     groups = [corpus.load(options.corpus, each, options.split)[:: options.every] for each in sets]
 
