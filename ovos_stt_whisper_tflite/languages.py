@@ -132,7 +132,7 @@ def _plain(tag: str) -> str:
 def _remedy(unknown: str) -> str:
     if names := get_close_matches(fold(unknown), _CODES_BY_NAME, n=1, cutoff=LIKE_A_NAME):
         return f"did you mean {NAMES[_CODES_BY_NAME[names[0]]]}?"
-    return "use the tag or English name of one that it does, such as de, pt-BR or German"
+    return "use the tag or name of one that it does, such as de, pt-BR or German"
 
 
 def _standard_code(tag: str) -> str:

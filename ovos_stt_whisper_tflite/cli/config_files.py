@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-import yaml  # type: ignore[import-untyped]
+import yaml
 from ovos_config import Configuration
 from ovos_utils.json_helper import uncomment_json
 

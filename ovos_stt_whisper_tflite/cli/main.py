@@ -31,6 +31,7 @@ def _import_quickly() -> None:
         from ovos_utils.log import LOG
 
         LOG.debug = lambda *_, **__: None  # it inspects the whole stack, even when muted
+        LOG.exception = LOG.debug  # for a broken config, which we name in one line
         import_module(".startup", __package__)
     gc.freeze()  # or the collector walks every module, now and again at exit
     gc.enable()

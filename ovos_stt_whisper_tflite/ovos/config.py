@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+from ovos_config import Configuration
+
 from ..audio.pcm import PcmFormat
 from ..errors import LanguageError, SettingsError
 from ..languages import is_auto, parse_language, primary_subtag
@@ -18,11 +20,6 @@ from ..settings import (
     parse_setting,
     unknown_key_message,
 )
-from .log import tracebacks_muted
-
-# This import reads the files, unless a host has. Our command names a broken one in a line.
-with tracebacks_muted():
-    from ovos_config import Configuration
 
 LOG = logging.getLogger(__name__)
 

@@ -1,8 +1,6 @@
-"""The assistant's log, which ours is sent to."""
+"""Sends the package's log to the assistant's."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ovos_utils.log import LOG
 
@@ -19,13 +17,3 @@ def forward_to_assistant() -> None:
     if not log.handlers:
         log.addHandler(ToAssistantLog())
         log.setLevel(logging.INFO)
-
-
-@contextmanager
-def tracebacks_muted() -> Iterator[None]:
-    """OVOS makes a logger for each line that logs, so there is no one place for a filter."""
-    exception, LOG.exception = LOG.exception, lambda *_, **__: None
-    try:
-        yield
-    finally:
-        LOG.exception = exception
