@@ -183,8 +183,12 @@ def _text(value: object) -> str:
     return str(value).strip()
 
 
+def _expanded(value: object) -> str:
+    return os.path.expanduser(os.path.expandvars(_text(value)))
+
+
 def _path(value: object) -> Path:
-    return Path(os.path.expanduser(os.path.expandvars(_text(value))))
+    return Path(_expanded(value))
 
 
 def _items(value: object) -> list[object]:
@@ -284,7 +288,7 @@ def _delegate(value: object) -> Delegate | None:
     pairs = (
         (str(k), str(v).lower() if isinstance(v, bool) else str(v)) for k, v in options.items()
     )
-    return Delegate(str(_path(given.get("library"))), tuple(pairs)) if given else None
+    return Delegate(_expanded(given.get("library")), tuple(pairs)) if given else None
 
 
 PARSERS: dict[str, Callable[[object], Any]] = {

@@ -117,3 +117,7 @@ def test_a_vocabulary_file_that_cannot_be_used_says_why(tmp_path, content, error
         (tmp_path / "a.entity").write_bytes(content)
     with pytest.raises(error, match=message):
         read_terms([], [tmp_path / "a.entity"])
+
+
+def test_a_delegate_in_this_folder_is_not_looked_for_among_the_systems():
+    assert Settings.parse({"delegate": "./libnpu.so"}).delegate.library == "./libnpu.so"

@@ -1,9 +1,11 @@
 """What `doctor` prints to merge into the assistant's config: only what is not there yet."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ..languages import as_tag
+from ..model_data import catalogue_name
 from ..ovos.config import assistant_languages, configured_vad, section
 from ..settings import DETECTOR_NAME, PLUGIN_NAME, VAD_NAME, Settings
 from .config_faults import is_installed, is_misspelling, uses_public_servers
@@ -66,6 +68,11 @@ def _block(settings: Settings, flags: Mapping[str, Any]) -> dict[str, Any]:
         "sentence_files": [str(path.absolute()) for path in settings.sentence_files],
         "model_dir": str(settings.model_dir.absolute()),
     }
+    for key in flags.keys() & {"model", "second_model"}:
+        if not catalogue_name(flags[key]) and Path(flags[key]).is_dir():
+            parsed[key] = str(Path(flags[key]).absolute())
+    if "delegate" in flags and Path(flags["delegate"]).is_file():
+        parsed["delegate"] = str(Path(flags["delegate"]).absolute())
     return {key: parsed.get(key, value) for key, value in flags.items()}
 
 

@@ -15,6 +15,7 @@ from ..bias.lessons import Lesson
 from ..bias.sentence_files import read_lessons
 from ..bias.term_files import read_terms
 from ..errors import GpuError, LanguageError, ModelError, SettingsError, WhisperTFLiteError
+from ..gpu.encoder import require_fit
 from ..gpu.process import Gpu
 from ..model_data import is_english_only
 from ..ovos.config import Listener, assistant_languages, configured_vad, read_listener, section
@@ -87,7 +88,7 @@ def _examine(pipeline: Pipeline) -> tuple[dict[str, str | list[str]], list[str]]
     checks: dict[str, Callable[[], str | list[str]]] = {
         "Profile": lambda: describe_choices(pipeline),
         "Model": lambda: _models(pipeline),
-        "GPU": lambda: _gpu(settings),
+        "GPU": lambda: _gpu(pipeline),
         "Language": lambda: ", ".join(dict.fromkeys([settings.lang, *settings.secondary_langs])),
         "Vocabulary": lambda: counted(
             len(read_terms(settings.vocabulary, settings.vocabulary_files)), "term"
@@ -177,10 +178,14 @@ def _state(models: Models, source: Source, when: str) -> str:
     return f"{source.name} is {state}, and will be fetched {when}{size}"
 
 
-def _gpu(settings: Settings) -> str:
-    if settings.accelerator != "gpu":
+def _gpu(pipeline: Pipeline) -> str:
+    models = pipeline.models
+    if pipeline.settings.accelerator != "gpu":
         return "not used; `doctor --accelerator gpu` looks for one"
     try:
+        for source in models.configured_sources():
+            if bundle := models.shelf.find(source):
+                require_fit(bundle)
         return Gpu().adapter
     except GpuError as error:
         raise GpuError(f"accelerator is gpu, but the CPU takes over: {error}") from error

@@ -1,6 +1,7 @@
 """`whisper-tflite models export`"""
 
 import io
+import os
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing, redirect_stderr
@@ -13,7 +14,7 @@ from ..errors import AudioError, ModelError, SettingsError
 from ..model_data import CLIPS, PARAKEET
 from ..settings import PLUGIN_NAME
 from ..store.bundle import INTEGERS
-from ..store.catalogue import resolve
+from ..store.catalogue import catalogue, resolve
 from ..store.export import export, require_vacant
 from ..store.models import Models
 from ..streaming.segmenter import first_speech
@@ -24,7 +25,7 @@ CLIP_SAMPLES = samples_in(8)  # the quantiser keeps every tensor, which grows wi
 
 
 def run(models: Models, arguments: Namespace) -> None:
-    source, folder = resolve(arguments.name), Path(arguments.output_dir).expanduser()
+    source, folder = resolve(arguments.name), Path(os.path.expanduser(arguments.output_dir))
     precision, own_clips = arguments.precision, arguments.calibrate
     # All that can be refused comes before any download.
     if source.name == PARAKEET:
@@ -36,6 +37,10 @@ def run(models: Models, arguments: Namespace) -> None:
         )
     if precision != INTEGERS and own_clips:
         raise SettingsError(f"--calibrate is only for --precision {INTEGERS}")
+    if not arguments.output_dir:
+        raise SettingsError("--output-dir is empty; name a folder")
+    if folder.resolve() in (models.shelf.folder.resolve() / name for name in catalogue()):
+        raise ModelError(f"{folder} is where {folder.name} gets installed; name another folder")
     require_vacant(folder)
     clips = _speech([CLIPS, *map(Path, own_clips)]) if precision == INTEGERS else []
 

@@ -26,7 +26,7 @@ class GpuEncoder:
         self._bundle = bundle
         self._gpu: Gpu | None = None
         try:
-            _require_fit(bundle)
+            require_fit(bundle)
             self._gpu = Gpu()
             LOG.info("%s's encoder runs on %s", bundle.name, self._gpu.adapter)
         except GpuError as error:
@@ -47,6 +47,8 @@ class GpuEncoder:
             return False
         inputs = {name: graph[name].copy() for name in graph.input_names}
         try:
+            if self._bundle.has_changed():  # each window is compiled from it, on first need
+                raise GpuError(f"{self._bundle.folder} was changed or removed")
             outputs = self._gpu.ask("encode", self._bundle.folder, self._bundle.spec, inputs)
         except GpuError as error:
             self._give_up(error)
@@ -70,7 +72,7 @@ class _Diverted(LoadedGraph):
             super().run()
 
 
-def _require_fit(bundle: Bundle) -> None:
+def require_fit(bundle: Bundle) -> None:
     spec = bundle.spec
     if not isinstance(spec, ModelSpec):
         raise GpuError("only Whisper runs there")

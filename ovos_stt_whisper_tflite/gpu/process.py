@@ -26,30 +26,11 @@ class Gpu:
     """Raises GpuError if there is none that is worth using."""
 
     def __init__(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        with tempfile.TemporaryFile("w+", errors="replace") as log, theirs:
-            try:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())],
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    pass_fds=[theirs.fileno()],
-                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                    start_new_session=True,  # Ctrl+C is for the caller, whose last words count
-                )
-            except OSError as error:
-                raise GpuError(f"its process cannot start: {error}") from error
-            self.close = weakref.finalize(self, _end, process, self._socket, os.getpid())
-            theirs.close()
-            try:
-                self.ask("probe")
-            except GpuError as error:  # LiteRT gives only a line of its source
-                raise GpuError(
-                    "LiteRT finds no usable adapter; install the GPU's Vulkan driver"
-                ) from error
-            log.seek(0)
-            found = ADAPTER.search(log.read())
+        try:
+            log = self._start()
+        except OSError as error:
+            raise GpuError(f"its process cannot start: {error}") from error
+        found = ADAPTER.search(log)
         self.adapter = f"{found[1]}, by {found[2]}" if found else "an unnamed adapter"
         is_software = found and "Software" in found[3]
         if is_software and not any(map(os.environ.get, DRIVER_VARIABLES)):
@@ -58,6 +39,30 @@ class Gpu:
                 f"the only adapter is {self.adapter}, which is software and slower than the CPU; "
                 f"to use it anyway, name its driver in {DRIVER_VARIABLES[0]}"
             )
+
+    def _start(self) -> str:
+        """Returns what LiteRT logged while it chose its adapter."""
+        self._socket, theirs = socket.socketpair()
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            with theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    pass_fds=[theirs.fileno()],
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                    start_new_session=True,  # Ctrl-C is for the caller, whose last words count
+                )
+            self.close = weakref.finalize(self, _end, process, self._socket, os.getpid())
+            self.close.atexit = False  # it then ends by itself, and tidies up first
+            try:
+                self.ask("probe")
+            except GpuError as error:  # LiteRT gives only a line of its source
+                remedy = "install the GPU's Vulkan driver"
+                raise GpuError(f"LiteRT finds no usable adapter; {remedy}") from error
+            log.seek(0)
+            return log.read()
 
     def ask(self, method: str, *arguments: object) -> Any:
         """Any failure ends the worker."""

@@ -1,25 +1,28 @@
 """Writes a bundle of fixed-shape graphs, for NPUs and for other programs."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..arrays import Floats
 from ..compiler.bundle_weights import BundleWeights
 from ..compiler.export_layers import ExportLayers, IntegerLayers
-from ..compiler.writing import GraphWriter
+from ..compiler.writing import GraphWriter, passing_folder
 from ..errors import ModelError
-from ..whisper.graphs import PASSING, Shape
+from ..whisper.graphs import Shape
 from ..whisper.spec import WINDOW_POSITIONS, ModelSpec
 from .bundle import INTEGERS, MANIFEST, Bundle, seal
 from .shelf import BUNDLE_FILES
 
 
 def require_vacant(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise ModelError(f"{folder} is a file; name a folder")
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise ModelError(f"{nearest} is not a folder; name another --output-dir")
+    if not os.access(nearest, os.W_OK):
+        raise ModelError(f"{nearest} cannot be written to; name another --output-dir")
     for name in BUNDLE_FILES:
         if (folder / name).exists():
             raise ModelError(f"{folder} already has {name}; empty it, or name another folder")
@@ -39,8 +42,7 @@ def export(
     writer = GraphWriter(BundleWeights(bundle.folder), spec, precision == "int8", shape, layers)
 
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=PASSING, dir=folder) as passing:
-        draft = Path(passing)
+    with passing_folder(folder) as draft:
         for name in bundle.files:
             if name.endswith(".npy") and not name.startswith("padding_"):
                 shutil.copyfile(bundle.folder / name, draft / name)

@@ -122,7 +122,8 @@ def known_languages(bundle: Bundle, languages: Sequence[Language]) -> tuple[Lang
     if not bundle.is_whisper:
         raise ModelError(f"{bundle.name} is a Parakeet; name it as second_model, not as model")
     known = tuple(language for language in languages if knows(bundle, language))
-    if bundle.spec.languages == ["en"] and not (len(languages) == 1 and known):
+    any_will_do = len(languages) >= len(COMMON_CODES)
+    if bundle.spec.languages == ["en"] and not any_will_do:
         require_english(bundle.name, languages)
     if not known:
         name = _name(languages[0])

@@ -60,9 +60,8 @@ class BundleSlot:
 
     def get(self) -> Model:
         # The graphs are mapped from their files: to run one that was written over is to crash.
-        # And fixed shapes are compiled on first need, from files that must still match.
-        compiles_later = self.delegate or self.adapter
-        if self.bundle.was_written_over() or (compiles_later and self.bundle.has_changed()):
+        # And a delegate's are compiled on first need, from files that must still match.
+        if self.bundle.was_written_over() or (self.delegate and self.bundle.has_changed()):
             self.discard()
         if self._model is None:
             if self.bundle.has_changed():
@@ -97,7 +96,9 @@ def load(
 ) -> LoadedModel:
     """Waits for this model alone."""
     pool = _POOL.get()
-    key = bundle.folder.resolve(), bundle.revision, threads, delegate, wants_gpu
+    # All exports of a model have its revision.
+    version = str(bundle.files) if bundle.precision else bundle.revision
+    key = bundle.folder.resolve(), version, threads, delegate, wants_gpu
     with pool.lock:
         thread = pool.threads.get(key)
         if thread is None:

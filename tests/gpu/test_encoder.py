@@ -1,7 +1,9 @@
 """LiteRT's real GPU accelerator, on Mesa's software Vulkan driver."""
 
 import os
+import shutil
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
@@ -89,6 +91,15 @@ def test_a_stuck_driver_holds_no_other_thread_and_loses_no_phrase(
     assert not workers()
 
 
+def test_removing_the_bundle_leaves_the_cpu_at_work(on_gpu, model_dir, tmp_path, caplog):
+    copy = shutil.copytree(model_dir / "tiny.en", tmp_path / "copy")
+    with Recognizer(copy, lang="en", accelerator="gpu") as recognizer:
+        recognizer._pipeline.relay(recognizer._pipeline.settings.candidates())
+        shutil.rmtree(copy)
+        assert hears_a_command(recognizer)
+    assert "was changed or removed" in caplog.text
+
+
 def test_bench_compares_it_with_the_cpu(on_gpu, monkeypatch, capsys):
     monkeypatch.setattr(bench, "MOST_RUNS", 0)
     bench.run(on_gpu._pipeline, build_parser().parse_args(["bench"]))
@@ -111,6 +122,7 @@ def test_without_a_gpu_that_suits_the_cpu_takes_over(software_driver, monkeypatc
         monkeypatch.setenv("VK_DRIVER_FILES", os.devnull)
     if reason.startswith("would take"):
         monkeypatch.setattr(encoder, "this_device", lambda: replace(this_device(), memory_mb=128))
+    monkeypatch.setattr(sys, "path", [*sys.path, Path("a host's own")])
     with Recognizer("tiny", lang="en", accelerator="GPU") as recognizer:
         assert hears_a_command(recognizer)
         assert adapter(recognizer) is None

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 
@@ -8,6 +9,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from ovos_stt_whisper_tflite import AudioError, Recognizer
 from ovos_stt_whisper_tflite.cli import export
+from ovos_stt_whisper_tflite.runtime import IntegerGraph
 
 from ..support.models import whisper_of
 from ..support.processes import ROOT, cli, make_environment, run
@@ -95,6 +97,26 @@ def test_16x8_stays_off_the_gpu(integers, caplog):
     with Recognizer(integers, accelerator="gpu") as recognizer:
         assert heard(recognizer, clip("weather")) == SAYS["weather"]
     assert "is for NPUs" in caplog.text
+    status, report, _ = cli("doctor", "--model", os.path.relpath(integers), "--accelerator", "gpu")
+    assert status == 1
+    assert "is for NPUs" in report
+    assert '"model": "/' in report  # the listener runs in another folder
+
+
+def test_an_english_only_export_takes_auto_for_english(model_dir, tmp_path):
+    cli("models", "export", "tiny.en", "--output-dir", tmp_path)
+    with Recognizer(tmp_path) as recognizer:
+        assert heard(recognizer, clip("weather"), "auto") == SAYS["weather"]
+
+
+def test_a_folder_that_is_exported_again_is_loaded_again(integers, with_floats, tmp_path):
+    folder = shutil.copytree(with_floats, tmp_path / "export")
+    with Recognizer(folder) as old, Recognizer(folder) as new:
+        heard(old, clip("yes"))
+        shutil.rmtree(folder)
+        shutil.copytree(integers, folder)
+        heard(new, silence(1))
+        assert isinstance(whisper_of(new).network.graphs.encoder(8, 8), IntegerGraph)
 
 
 def test_your_own_recordings_widen_the_ranges(integers, tools, tmp_path):
@@ -126,9 +148,12 @@ def test_an_export_works_as_a_model(with_floats, delegate_library, caplog):
 def test_what_cannot_be_exported_is_refused_in_one_line_and_no_file_is_lost(integers, tmp_path):
     (theirs := tmp_path / "encoder.tflite").write_text("mine")
     new = "--output-dir", tmp_path / "new"
+    as_base = "--model-dir", tmp_path, "--output-dir", tmp_path / "base"
     refusals = {
         "already has encoder.tflite": ("tiny", "--output-dir", tmp_path),
-        "is a file": ("tiny", "--output-dir", theirs),
+        "is not a folder": ("tiny", "--output-dir", theirs / "within"),
+        "is empty": ("tiny", "--output-dir", ""),
+        "where base gets installed": ("tiny", *as_base),
         "choose a Whisper model": ("parakeet", *new),
         "is an export": (integers, *new),
         "needs the export extra": ("tiny", "--precision", "16x8", *new),
