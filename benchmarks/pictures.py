@@ -37,7 +37,9 @@ def draw_errors_against_time(panels, path):
 def draw_window(whisper, path, seconds=2):
     """The positions that `whisper` keeps for a command, and why."""
     samples, importance = seconds * corpus.RATE, whisper.network.tables.importance
-    window = compact_window(samples, compact_size(samples, whisper.padding_slots), importance)
+    window = compact_window(
+        samples, compact_size(samples, whisper.habits.padding_slots), importance
+    )
     weights, audio = window.weights, audio_positions(samples)
     kinds = [
         (f"{seconds} s of audio", BLUE, window.positions < audio),

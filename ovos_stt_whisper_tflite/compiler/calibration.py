@@ -16,13 +16,12 @@ from ..runtime import LoadedGraph
 from ..whisper.graphs import DECODER_FILE, ResizableGraphs, kv_names
 from ..whisper.model import Whisper
 from ..whisper.network import Network
-from ..whisper.spec import ModelSpec
+from ..whisper.spec import Habits, ModelSpec
 from ..whisper.tables import Tables
 from .flatbuffer import SIGNATURE
 
 HEADROOM = 2.0  # one bit of the sixteen, for speech unlike the clips
 INTEGER_MASK = -60.0  # stands for minus infinity, and leaves the scores their precision
-PADDING_SLOTS = 32
 
 
 class _Watched(LoadedGraph):
@@ -52,7 +51,9 @@ class _Watched(LoadedGraph):
         }
 
 
-def round_to_integers(folder: Path, spec: ModelSpec, clips: Iterable[Floats], threads: int) -> None:
+def round_to_integers(
+    folder: Path, spec: ModelSpec, habits: Habits, clips: Iterable[Floats], threads: int
+) -> None:
     """In place. `clips` are levelled speech."""
     watched: list[_Watched] = []
 
@@ -61,7 +62,7 @@ def round_to_integers(folder: Path, spec: ModelSpec, clips: Iterable[Floats], th
         return watched[-1]
 
     graphs = ResizableGraphs(folder, spec, threads, watch)
-    whisper = Whisper(Network(spec, Tables.load(folder), graphs), PADDING_SLOTS, stored_share=1)
+    whisper = Whisper(Network(spec, Tables.load(folder), graphs), habits)
     languages = tuple(parse_language(code) for code in COMMON_CODES if code in spec.languages)
     for audio in clips:
         voice = [1.0] * (len(audio) // FRAME_SAMPLES + 1)

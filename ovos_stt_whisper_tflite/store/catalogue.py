@@ -2,15 +2,14 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
 from ..errors import ModelError, nearest_hint
 from ..model_data import catalogue_name, read_data
-from ..whisper.spec import Pooling
+from ..whisper.spec import Habits, Pooling
 
-UNMEASURED_PADDING_SLOTS = 128
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 # Whisper has three tokenizers. By `vocab_size`, a checkpoint that has each.
 STOCK_TOKENIZERS = {51864: "tiny.en", 51865: "tiny", 51866: "large-v3-turbo"}
@@ -59,26 +58,15 @@ def catalogue() -> dict[str, Source]:
     }
 
 
-def padding_slots(name: str) -> int:
-    return int(read_data("catalogue").get(name, {}).get("padding_slots", UNMEASURED_PADDING_SLOTS))
-
-
-def stored_share(name: str) -> float:
-    return float(read_data("catalogue").get(name, {}).get("stored_share", 1))
-
-
-def doubtful_start(name: str) -> float:
-    return float(read_data("catalogue").get(name, {}).get("doubtful_start", 0))
-
-
-def stops_readily(name: str) -> bool:
-    return bool(read_data("catalogue").get(name, {}).get("stops_readily"))
+def habits(name: str) -> Habits:
+    entry = read_data("catalogue").get(name, {})
+    return Habits(**{each.name: entry[each.name] for each in fields(Habits) if each.name in entry})
 
 
 def pooling(name: str) -> Pooling | None:
     """None for a checkpoint that was not measured, since some lose much by it."""
-    fields = read_data("catalogue").get(name, {}).get("pooling")
-    return Pooling(**fields) if fields else None
+    listed = read_data("catalogue").get(name, {}).get("pooling")
+    return Pooling(**listed) if listed else None
 
 
 def stock_tokenizer(vocab_size: object) -> Source | None:

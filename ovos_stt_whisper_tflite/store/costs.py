@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..model_data import PARAKEET, read_data
 from ..whisper.spec import STORED_SLOTS
-from .catalogue import padding_slots, pooling
+from .catalogue import habits, pooling
 
 # A command of two and a half seconds, as `bench` times it.
 WHISPER_ROWS = 96  # with its silence thinned
@@ -67,7 +67,7 @@ def work_of(size: str) -> Work:
 
 def _rows_by_layer(size: str, layers: int) -> list[int]:
     if not (pools := pooling(size)):
-        return [WHISPER_ROWS + padding_slots(size)] * layers
+        return [WHISPER_ROWS + habits(size).padding_slots] * layers
     pooled = WHISPER_ROWS // 2 + STORED_SLOTS * pools.wakes_padding
     return [WHISPER_ROWS] * pools.after_layer + [pooled] * (layers - pools.after_layer)
 

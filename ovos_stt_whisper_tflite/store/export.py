@@ -14,6 +14,7 @@ from ..errors import ModelError
 from ..whisper.graphs import Shape
 from ..whisper.spec import WINDOW_POSITIONS, ModelSpec
 from .bundle import INTEGERS, MANIFEST, Bundle, seal
+from .catalogue import habits
 from .shelf import BUNDLE_FILES
 
 
@@ -50,7 +51,7 @@ def export(
         if precision == INTEGERS:
             from ..compiler.calibration import round_to_integers  # brings the quantiser
 
-            round_to_integers(draft, spec, clips, threads)
+            round_to_integers(draft, spec, habits(bundle.name), clips, threads)
         seal(draft, bundle.name, bundle.revision, spec, precision=precision)
         require_vacant(folder)
         for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):

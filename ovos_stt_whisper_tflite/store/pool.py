@@ -21,7 +21,7 @@ from ..whisper.network import Network
 from ..whisper.spec import ModelSpec
 from ..whisper.tables import Tables
 from .bundle import INTEGERS, Bundle
-from .catalogue import doubtful_start, padding_slots, stops_readily, stored_share
+from .catalogue import habits
 from .upgrade import whole_bundle
 
 if TYPE_CHECKING:
@@ -124,10 +124,7 @@ def open_model(
         graphs = DelegatedGraphs(bundle, spec, threads, delegate, on_cpu)
     else:
         graphs = on_cpu()
-    network = Network(spec, Tables.load(folder), graphs)
-    name = bundle.name
-    habits = padding_slots(name), stored_share(name), doubtful_start(name), stops_readily(name)
-    return Whisper(network, *habits)
+    return Whisper(Network(spec, Tables.load(folder), graphs), habits(bundle.name))
 
 
 def _only_load(_: Model) -> Steps[None]:

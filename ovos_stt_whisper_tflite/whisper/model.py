@@ -16,7 +16,7 @@ from .graphs import Shape
 from .network import Network
 from .passes import Pass, Track
 from .silence import silent_positions
-from .spec import WINDOW_POSITIONS
+from .spec import WINDOW_POSITIONS, Habits
 from .window import Window, compact_size, compact_window, thin_window
 
 T = TypeVar("T")
@@ -24,6 +24,7 @@ T = TypeVar("T")
 ENGLISH = parse_language("en")
 WIDE_PADDING = 256  # slots; tells a real repeat from a loop as well as the full window does
 SHORT_PHRASE = 128  # rows; about 2 s of speech, with its margins
+LONE_WORD = 64  # rows, likewise
 FAINT_CHANCE = 0.05  # of being speech; less is not worth a second look
 MOST_UNPOOLED = 768  # rows; bounds the memory that the decoder's keys and values take
 MOST_COLUMNS = 900  # of phrases that share a pass; likewise
@@ -35,10 +36,7 @@ FIRST_SLOTS, SLOT_STEP, SLOT_STEP_SAMPLES = 32, 16, samples_in(3)
 @dataclass
 class Whisper:
     network: Network
-    padding_slots: int  # where the padding is computed, and not stored
-    stored_share: float  # of its true weight, that stored padding is given
-    doubtful_start: float = 0.0  # a first token's probability, below which a command is read again
-    stops_readily: bool = False
+    habits: Habits
 
     def decode(self, requests: Sequence[Request]) -> Steps[list[Decoding]]:
         decodings: list[Decoding] = []
@@ -50,7 +48,7 @@ class Whisper:
             decodings += yield from self._run(decode, batch, waiting[:count])
             del waiting[:count]
         for n, (request, window) in enumerate(zip(requests, windows, strict=True)):
-            if _needs_own_padding(decodings[n], window, self.doubtful_start):
+            if _needs_own_padding(decodings[n], window, self.habits.doubtful_start):
                 exact = self._with_own_padding(request)
                 [second] = yield from self._run(decode, [request], [exact])
                 if second.ending is Ending.FINISHED or decodings[n].ending is not Ending.FINISHED:
@@ -66,7 +64,7 @@ class Whisper:
         [sequel] = yield from self._run(
             partial(go_on, text=text), [request], [self.window(request)]
         )
-        return replace(sequel, stops_readily=self.stops_readily)
+        return replace(sequel, stops_readily=self.habits.stops_readily)
 
     def warm_up(self, beam_size: int) -> Steps[None]:
         def open_only(run: Pass, track: Track, _: Request) -> Feeding[object]:
@@ -85,16 +83,22 @@ class Whisper:
     def window(self, request: Request) -> Window:
         graphs = self.network.graphs
         if graphs.pools and request.effort is Effort.USUAL:
-            is_silent = silent_positions(request.audio, request.voice)
-            window = thin_window(is_silent, self.network.tables.padding_slot_at, self.stored_share)
+            window = self._with_stored_padding(request)
         else:
             window = self._with_own_padding(request)
         return window.paired() if graphs.pools and _should_pool(request, window) else window
 
+    def _with_stored_padding(self, request: Request) -> Window:
+        is_silent = silent_positions(request.audio, request.voice)
+        window = thin_window(is_silent, self.network.tables.padding_slot_at)
+        if self.habits.loops_on_a_word and window.audio_rows <= LONE_WORD:
+            return window
+        return window.with_stored_share(self.habits.stored_share)
+
     def _with_own_padding(self, request: Request) -> Window:
         padding = {
-            Effort.USUAL: self.padding_slots,
-            Effort.MORE: max(self.padding_slots, WIDE_PADDING),
+            Effort.USUAL: self.habits.padding_slots,
+            Effort.MORE: max(self.habits.padding_slots, WIDE_PADDING),
             Effort.MOST: WINDOW_POSITIONS,
         }[request.effort]
         samples = len(request.audio)

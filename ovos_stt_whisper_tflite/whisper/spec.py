@@ -50,6 +50,17 @@ class Pooling:
 
 
 @dataclass(frozen=True)
+class Habits:
+    """What was measured of a checkpoint; `models/catalogue.toml` describes each."""
+
+    padding_slots: int = 128
+    stored_share: float = 1.0
+    loops_on_a_word: bool = False
+    doubtful_start: float = 0.0
+    stops_readily: bool = False
+
+
+@dataclass(frozen=True)
 class ModelSpec:
     mel_bins: int
     width: int

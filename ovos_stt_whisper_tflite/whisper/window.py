@@ -48,6 +48,10 @@ class Window:
         spread: Floats = shares[..., self.column_at] / self.column_weights[self.column_at]
         return spread
 
+    def with_stored_share(self, share: float) -> "Window":
+        assert self.stored_weights is not None
+        return replace(self, stored_weights=share * self.stored_weights)
+
     def paired(self) -> "Window":
         """With a column for every two rows of audio."""
         audio = np.arange(0, self.audio_rows, 2)
@@ -76,7 +80,7 @@ def compact_window(samples: int, size: int, importance: Floats) -> Window:
     return Window(heard, kept, positions, weights, rows)
 
 
-def thin_window(is_silent: NDArray[np.bool_], slot_at: Integers, stored_share: float) -> Window:
+def thin_window(is_silent: NDArray[np.bool_], slot_at: Integers) -> Window:
     """The audio alone, with its silence thinned. `slot_at` is that of the stored padding."""
     heard = len(is_silent)
     kept = min(heard + MARGIN, WINDOW_POSITIONS)
@@ -85,7 +89,7 @@ def thin_window(is_silent: NDArray[np.bool_], slot_at: Integers, stored_share: f
     continues_run[::SILENCE_RUN] = False
     edges = np.append(np.flatnonzero(~continues_run), kept)
     rows = len(edges) - 1
-    stored = stored_share * np.bincount(slot_at[kept:], minlength=STORED_SLOTS)
+    stored = np.bincount(slot_at[kept:], minlength=STORED_SLOTS)
     positions, weights = _middles(np.arange(kept), edges), np.diff(edges).astype(np.float32)
     return Window(heard, rows, positions, weights, np.arange(rows), stored.astype(np.float32))
 

@@ -17,6 +17,7 @@ from ovos_stt_whisper_tflite.whisper.graphs import ResizableGraphs
 from ovos_stt_whisper_tflite.whisper.mel import log_mel
 from ovos_stt_whisper_tflite.whisper.model import ENGLISH, Whisper
 from ovos_stt_whisper_tflite.whisper.passes import Feed, Pass
+from ovos_stt_whisper_tflite.whisper.spec import Habits
 from ovos_stt_whisper_tflite.whisper.window import compact_window
 
 from ..support.speech import DATA, clip
@@ -32,7 +33,7 @@ def network(model_dir):
 
 def window_of(network, size):
     if size == "thin":
-        return Whisper(network, 32, 1).window(Request(AUDIO, (), (ENGLISH,)))
+        return Whisper(network, Habits(padding_slots=32)).window(Request(AUDIO, (), (ENGLISH,)))
     return compact_window(len(AUDIO), size, network.tables.importance)
 
 

@@ -37,7 +37,7 @@ def test_a_window_keeps_all_the_audio_and_weighs_as_much_as_a_full_one(samples, 
 @given(st.lists(st.tuples(st.booleans(), st.integers(1, 200)), min_size=1))
 def test_only_silence_is_thinned_and_every_position_counts_once(stretches):
     is_silent = np.repeat(*zip(*stretches, strict=True))[:1500]
-    window = thin_window(is_silent, SLOT_AT, stored_share=1)
+    window = thin_window(is_silent, SLOT_AT)
     assert (window.weights[window.column_at][~is_silent] == 1).all()
     assert window.weights.max() <= SILENCE_RUN
     paired = window.paired()
