@@ -6,6 +6,7 @@ Needs piper-tts, and Debian's ffmpeg, espeak-ng, pocketsphinx-testdata and
 asterisk-core-sounds-{es,ru}-g722.
 """
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from pathlib import Path
 from piper import PiperVoice
 
 SPEECH = Path(__file__).with_name("speech")
-BENCH_COMMAND = Path(__file__).parents[2] / "ovos_stt_whisper_tflite/clips/command.flac"
+CLIPS = Path(__file__).parents[2] / "ovos_stt_whisper_tflite/clips"
 SPHINX, ASTERISK = Path("/usr/share/pocketsphinx/test/data"), Path("/usr/share/asterisk/sounds")
 SPOKEN = {
     "lights": "Turn on the kitchen lights.",
@@ -50,7 +51,7 @@ def main():
     for name, text in SPOKEN.items():
         pcm = b"".join(chunk.audio_int16_bytes for chunk in voice.synthesize(text))
         save(SPEECH / f"{name}.flac", "-f", "s16le", "-ar", "22050", "-i", "-", data=pcm)
-    save(BENCH_COMMAND, "-i", SPEECH / "timer.flac", "-af", "adelay=300,apad=pad_dur=0.5")
+    save(CLIPS / "command.flac", "-i", SPEECH / "timer.flac", "-af", "adelay=300,apad=pad_dur=0.5")
     save(SPEECH / "forward.flac", "-f", "s16le", "-ar", "16000", "-i", SPHINX / "goforward.raw")
     for number, path in enumerate(sorted(SPHINX.glob("librivox/*.wav")), start=1):
         save(SPEECH / f"austen-{number}.flac", "-i", path)
@@ -59,6 +60,8 @@ def main():
     mandarin = ["espeak-ng", "-v", "cmn-latn-pinyin", "-s", "150", "--stdout"]
     wav = subprocess.check_output([*mandarin, "mei2 you3 wen4 ti2"])
     save(SPEECH / "mandarin.flac", "-i", "-", data=wav)
+    shutil.copy(SPEECH / "mandarin.flac", CLIPS)
+    shutil.copy(SPEECH / "meeting-2.flac", CLIPS / "sentence.flac")
 
 
 if __name__ == "__main__":
