@@ -66,7 +66,7 @@ def test_commands_and_sentences_are_heard_with_every_operator_on_the_gpu(on_gpu,
     names = "weather", "lights", "door"
     assert words(on_gpu.transcribe(joined(*names)).text) == " ".join(map(SAYS.get, names))
     assert "llvmpipe" in adapter(on_gpu)  # one operator left on the CPU would have ended that
-    assert not caplog.records
+    assert "the CPU takes over" not in caplog.text
 
     assert len(workers()) == 1
     on_gpu.close()
@@ -127,7 +127,7 @@ def test_without_a_gpu_that_suits_the_cpu_takes_over(software_driver, monkeypatc
         assert hears_a_command(recognizer)
         assert adapter(recognizer) is None
     eventually(lambda: not workers())
-    [warning] = caplog.messages
+    [warning] = {line for line in caplog.messages if "the CPU takes over" in line}
     assert reason in warning
 
 

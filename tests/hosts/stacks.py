@@ -6,6 +6,8 @@ from pathlib import Path
 from ..support.processes import INSTALLERS_PYTHON, make_environment
 
 OLD_SETUPTOOLS = "setuptools<81"  # ovos-plugin-manager before 2 imports pkg_resources
+# Listener 0.5.0 does not flush the audio that it gets over the bus, and 3.14's buffers hold it all.
+NEWEST_FOR_PYPIS_LISTENER = "3.13"
 STACKS = {
     "stable": ["ovos-plugin-manager==0.9.0", "ovos-dinkum-listener==0.4.0", OLD_SETUPTOOLS],
     "testing": ["ovos-plugin-manager==1.0.3", "ovos-dinkum-listener==0.5.0", OLD_SETUPTOOLS],
@@ -72,4 +74,6 @@ def make_stack(stack, folder, wheel, *extras):
     if stack.removesuffix("-core") in ("stable", "testing"):
         requirements.append("numpy==1.26.4")  # as the installer has
     python = INSTALLERS_PYTHON if OLD_SETUPTOOLS in requirements else None
+    if stack == "pypi":
+        python = NEWEST_FOR_PYPIS_LISTENER
     return make_environment(folder / "venv", *requirements, python=python)

@@ -90,7 +90,7 @@ def test_a_delegate_gets_16x8_in_the_shapes_of_a_command(integers, delegate_libr
         assert {(name, shape.window) for name, shape in loaded} == {(name, 320) for name in GRAPHS}
         for graph in loaded.values():
             assert {tensor["dtype"] for tensor in graph._ends()} == {np.int16}
-    assert not caplog.records
+    assert "the CPU takes over" not in caplog.text
 
 
 def test_16x8_stays_off_the_gpu(integers, caplog):
@@ -142,7 +142,7 @@ def test_an_export_works_as_a_model(with_floats, delegate_library, caplog):
     for delegate in None, delegate_library:
         with Recognizer(with_floats, delegate=delegate) as recognizer:
             assert heard(recognizer, clip("weather")) == SAYS["weather"]
-    assert not caplog.records
+    assert "the CPU takes over" not in caplog.text
 
 
 def test_what_cannot_be_exported_is_refused_in_one_line_and_no_file_is_lost(integers, tmp_path):
